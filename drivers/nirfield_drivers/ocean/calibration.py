@@ -25,7 +25,6 @@ DETECTOR_LAYOUT = struct.Struct("<BBhI")
 
 class Cooling(NamedTuple):
     cooler_on: bool
-    fan_on: bool
     set_point_tenths_c: int
 
 
@@ -46,7 +45,7 @@ class Calibration:
             wavelengths_nm=_wavelengths_nm(slots, pixels),
             linearity=_linearity(slots),
             saturation_counts=saturation if 0 < saturation <= FULL_SCALE else FULL_SCALE,
-            cooling=Cooling(bool(cooler), bool(fan), set_point) if max(cooler, fan) <= 1 else None,
+            cooling=Cooling(bool(cooler), set_point) if max(cooler, fan) <= 1 else None,
         )
 
     def scaled(self, counts: Floats) -> Floats:

@@ -105,7 +105,8 @@ class NirQuest:
         self._clock.sleep(SETTLE_S)
 
     def _start_cooling(self, cooling: Cooling) -> None:
-        self._send_and_settle(Command.SET_FAN, cooling.fan_on)
+        # Whatever the unit stores for its fan: a cooler without one overheats the detector.
+        self._send_and_settle(Command.SET_FAN, True)
         self._send_and_settle(Command.SET_COOLER_TENTHS_C, cooling.set_point_tenths_c)
         self._send_and_settle(Command.SET_COOLER, cooling.cooler_on)
 

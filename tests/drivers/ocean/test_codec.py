@@ -109,7 +109,7 @@ def test_counts_are_scaled_clipped_and_linearised():
     calibration = Calibration.from_slots(
         memory(slot6=b"0.9", slot7=b"1e-5", slot8=b"7", slot14=b"1", slot17=detector), 256
     )
-    assert calibration.cooling == Cooling(cooler_on=True, fan_on=False, set_point_tenths_c=-200)
+    assert calibration.cooling == Cooling(cooler_on=True, set_point_tenths_c=-200)
     assert calibration.scaled(np.array([32000.0, 64000, 65000])).tolist() == [32767.5, 65535, 65535]
     assert calibration.signal(np.array([31000.0]), np.array([1000.0])) == pytest.approx([30000 / 1.2])
 

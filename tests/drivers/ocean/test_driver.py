@@ -107,6 +107,14 @@ def test_the_cooler_is_started_watched_and_left_running(bench):
     assert (bench.device.cooler_on, bench.device.fan_on, bench.device.lamp_line) == (True, True, False)
 
 
+@pytest.mark.parametrize("cooler", [0, 1])
+def test_the_fan_runs_although_the_unit_stores_it_as_off(bench, cooler):
+    bench.device.memory[17] = bytes([cooler, 0]) + bench.device.memory[17][2:]
+    bench.device.obey(b"\x70\0\0")
+    bench.open()
+    assert (bench.device.cooler_on, bench.device.fan_on) == (cooler, True)
+
+
 def test_no_set_point_is_made_up(bench):
     del bench.device.memory[17]
     bench.device.obey(b"\x71\0\0")
