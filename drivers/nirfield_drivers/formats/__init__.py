@@ -2,7 +2,8 @@
 
 from nirfield_drivers.formats.duplicates import identical_spectra
 from nirfield_drivers.formats.options import ReadOptions
-from nirfield_drivers.formats.reading import is_readable, read
+from nirfield_drivers.formats.readers import is_readable
+from nirfield_drivers.formats.reading import read
 from nirfield_drivers.formats.source import NoSpectra
 from nirfield_drivers.formats.tabular.sheet import read_sheet
 from nirfield_drivers.formats.writing import ROW_SUFFIXES, SPECTRA_SUFFIXES, write_rows, write_spectra

@@ -10,11 +10,11 @@ from pathlib import Path
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
 from nirfield_drivers.formats.names import name_scans
-from nirfield_drivers.formats.reading import is_readable, read_unnamed
+from nirfield_drivers.formats.readers import is_readable, read_unnamed
 from nirfield_drivers.formats.source import NoSpectra, Source, listing, naming
 from nirfield_drivers.formats.tables import merge, with_notes
+from nirfield_drivers.formats.tabular.nirscan_csv import is_nirscan_export
 from nirfield_drivers.formats.tabular.sheet import read_sheet
-from nirfield_drivers.formats.vendors.nirscan_csv import is_nirscan_export
 from nirfield_drivers.table import SpectraTable
 
 #: The kind of export stands last, or before the date and time.

@@ -1,65 +1,24 @@
-"""One `read` for every format."""
+"""One `read` for every format, and for folders."""
 
-import re
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
-from nirfield_drivers.errors import FormatError
+from nirfield_drivers.formats.folder import read_folder
 from nirfield_drivers.formats.names import name_scans
 from nirfield_drivers.formats.options import DEFAULTS, ReadOptions
-from nirfield_drivers.formats.source import Progress, Source, naming, unheard
+from nirfield_drivers.formats.readers import read_unnamed
+from nirfield_drivers.formats.source import Progress, Source, ignore_progress, naming
 from nirfield_drivers.formats.tables import merge
 from nirfield_drivers.table import SpectraTable
-
-#: The module that reads each kind of file name. It offers `read(source) -> list[SpectraTable]`.
-READERS = {
-    r"\.(csv|tsv|txt|tab|prn|dpt|asc|xy|xlsx|xlsm|xlsb|xls|ods|json)": "tabular.layout",
-    r"\.dat": "vendors.nirscan_dat",
-    r"\.(nir|cal)": "vendors.foss_isi",
-    r"\.da": "vendors.foss_nsas",
-    r"\.(jdx|dx|jcm|jcamp)": "vendors.jcamp",
-    r"\.spc": "vendors.spc",
-    r"\.\d+": "vendors.opus",
-    r"\.sp": "vendors.perkinelmer",
-    r"\.asp": "vendors.agilent",
-    r"\.mat": "vendors.matlab",
-}
 
 
 def read(
     path: str | PathLike[str], options: ReadOptions = DEFAULTS, progress: Progress | None = None
 ) -> list[SpectraTable]:
     """The spectra of a file or a folder, in one table for each axis, unit and quantity."""
-    source = Source(Path(path), options, progress or unheard)
+    source = Source(Path(path), options, progress or ignore_progress)
     if source.path.is_dir():
-        from nirfield_drivers.formats.folder import read_folder
-
         return read_folder(source)
     tables = read_unnamed(source)
     with naming(source.path):
         return merge(name_scans({Path(source.path.name): tables}, options, alone=True))
-
-
-def is_readable(path: Path) -> bool:
-    """Whether the name is that of a file which `read` takes, and of no hidden or lock file."""
-    return _reader(path) is not None and not path.name.startswith((".", "~$"))
-
-
-def read_unnamed(source: Source) -> list[SpectraTable]:
-    """One file's tables, which lack `sample` where the file holds no ids."""
-    with naming(source.path):
-        source.check_size()
-        reader = _reader(source.path)
-        if reader is None:
-            raise FormatError(
-                "Its name does not end like that of a known format. Give a table (.csv, .tsv, .txt, .xlsx) "
-                "or a .dat, .nir, .cal, .da, .jdx, .spc, .sp, .asp, .mat or OPUS (.0) file."
-            )
-        tables: list[SpectraTable] = import_module(f"{__package__}.{reader}").read(source)
-        return tables
-
-
-def _reader(path: Path) -> str | None:
-    suffix = path.suffix.lower()
-    return next((module for pattern, module in READERS.items() if re.fullmatch(pattern, suffix)), None)

@@ -9,7 +9,7 @@ from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
 from nirfield_drivers.formats.options import ReadOptions
 
-#: Hears the work done and the work in all. To stop the work, it raises.
+#: Called with the work done and the total. It may raise to stop the work.
 Progress = Callable[[int, int], None]
 
 
@@ -17,14 +17,14 @@ class NoSpectra(FormatError):
     """A table without spectra. It may be a sample list or lab values, which `read_sheet` takes."""
 
 
-def unheard(done: int, total: int) -> None:
-    """The progress of work that nobody watches."""
+def ignore_progress(done: int, total: int) -> None:
+    pass
 
 
 class Source(NamedTuple):
     path: Path
     options: ReadOptions
-    progress: Progress = unheard
+    progress: Progress = ignore_progress
 
     def check_size(self) -> None:
         size = self.path.stat().st_size

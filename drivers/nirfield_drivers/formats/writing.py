@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +12,12 @@ from typing import BinaryIO
 import numpy as np
 
 from nirfield_drivers.errors import FormatError
-from nirfield_drivers.formats.source import Progress, listing, unheard
+from nirfield_drivers.formats.source import Progress, ignore_progress, listing
 from nirfield_drivers.formats.tables import same_axis, stack_columns
-from nirfield_drivers.formats.tabular.cells import guarded
+from nirfield_drivers.formats.tabular.cells import cell_text, guarded
+from nirfield_drivers.formats.tabular.numbers import number_texts
+from nirfield_drivers.formats.vendors.jcamp_writer import jcamp_blocks
 from nirfield_drivers.formats.vocabulary import QUANTITY_COLUMN, UNIT_COLUMN, is_summary
-from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import SpectraTable
 
 SPECTRA_SUFFIXES = (".csv", ".jdx", ".dx")
@@ -30,15 +32,10 @@ def write_spectra(
     total = sum(map(len, tables))
     if not total:
         raise FormatError("There are no spectra to write.")
-    if suffix.lower() == ".csv":
-        pieces = _wide_lines(tables)
-    else:
-        from nirfield_drivers.formats.vendors.jcamp_writer import jcamp_blocks
-
-        pieces = jcamp_blocks(tables)
+    pieces = _wide_lines(tables) if suffix.lower() == ".csv" else jcamp_blocks(tables)
     for done, piece in enumerate(pieces):
         file.write(piece.encode(errors="replace"))
-        (progress or unheard)(min(done, total), total)
+        (progress or ignore_progress)(min(done, total), total)
 
 
 def write_rows(rows: Sequence[Mapping[str, object]], file: BinaryIO, suffix: str) -> None:
@@ -47,8 +44,6 @@ def write_rows(rows: Sequence[Mapping[str, object]], file: BinaryIO, suffix: str
     names = list(dict.fromkeys(name for row in rows for name in row))
     table: list[Sequence[object]] = [[_plain_value(row.get(name)) for name in names] for row in rows]
     if suffix.lower() == ".json":
-        import json
-
         records = [dict(zip(names, values, strict=True)) for values in table]
         file.write(json.dumps(records, indent=2, allow_nan=False).encode() + b"\n")
     elif suffix.lower() == ".xlsx":
@@ -89,20 +84,15 @@ def _wide_lines(tables: Sequence[SpectraTable]) -> Iterable[str]:
             columns[name] = [
                 cell or "" for cell, table in zip(stated, tables, strict=True) for _ in table.values
             ]
-    yield f"{_csv_cells(columns)},{','.join(number.removesuffix('.0') for number in numbers(axis))}\n"
+    yield f"{_csv_cells(columns)},{','.join(number.removesuffix('.0') for number in number_texts(axis))}\n"
     spectra = (spectrum for table in tables for spectrum in table.values)
     for cells, spectrum in zip(zip(*columns.values(), strict=True), spectra, strict=True):
-        yield f"{_csv_cells(cells)},{','.join(numbers(spectrum))}\n"
+        yield f"{_csv_cells(cells)},{','.join(number_texts(spectrum))}\n"
 
 
 def _describe(table: SpectraTable) -> str:
     first, last = table.axis[[0, -1]]
     return f"{table.columns['sample'][0]} ({len(table.axis)} points, {first:g} to {last:g})"
-
-
-def numbers(values: Floats) -> list[str]:
-    """With the fewest digits that read back exactly."""
-    return list(map(repr, values.tolist()))
 
 
 def _csv_cells(cells: Iterable[str]) -> str:
@@ -121,14 +111,6 @@ def _plain_value(value: object) -> object:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value.isoformat() if isinstance(value, date) else value
-
-
-def cell_text(value: object) -> str:
-    if isinstance(value, dict | list):
-        import json
-
-        return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else str(value)
 
 
 def _write_workbook(table: Sequence[Sequence[object]], file: BinaryIO) -> None:

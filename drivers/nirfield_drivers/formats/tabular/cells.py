@@ -1,5 +1,6 @@
 """The text columns beside the spectra: their names, their cells, and which of them is the sample."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -148,3 +149,9 @@ def near_spellings(columns: Columns) -> list[str]:
     return (
         [f"These labels differ only in spelling, and count as different: {listing(alike)}."] if alike else []
     )
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)

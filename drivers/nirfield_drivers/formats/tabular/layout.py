@@ -13,12 +13,13 @@ from nirfield_drivers.formats.source import NoSpectra, Source
 from nirfield_drivers.formats.tables import with_notes
 from nirfield_drivers.formats.tabular.axis import FEW_POINTS, Run, heading_run, is_axis, position, to_axis
 from nirfield_drivers.formats.tabular.cells import is_reserved
+from nirfield_drivers.formats.tabular.containers import sheets
 from nirfield_drivers.formats.tabular.in_columns import axis_first, cell_at, read_in_columns
 from nirfield_drivers.formats.tabular.in_rows import read_in_rows
 from nirfield_drivers.formats.tabular.long import read_long
+from nirfield_drivers.formats.tabular.nirscan_csv import is_export, read_export
 from nirfield_drivers.formats.tabular.numbers import Mark, decimal_mark, is_number, plain
-from nirfield_drivers.formats.tabular.rows import GAP, Row, sheets, take_head
-from nirfield_drivers.formats.vendors.nirscan_csv import is_export, read_export
+from nirfield_drivers.formats.tabular.rows import GAP, Row, take_head
 from nirfield_drivers.formats.vocabulary import UNIT_COLUMN, names_axis, names_sample, unit_in
 from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import SpectraTable

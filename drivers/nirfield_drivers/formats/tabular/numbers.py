@@ -6,6 +6,7 @@ from typing import Literal
 from unicodedata import normalize
 
 from nirfield_drivers.errors import FormatError
+from nirfield_drivers.spectrum import Floats
 
 Mark = Literal["point", "comma"]
 
@@ -57,3 +58,8 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
         if last >= 0 and (number := plain(cell)) and number == plain(cell, "comma"):
             return "point" if (cell[last] == ".") == ("." in number) else "comma"
     return None
+
+
+def number_texts(values: Floats) -> list[str]:
+    """With the fewest digits that read back exactly."""
+    return list(map(repr, values.tolist()))

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.source import Source, library_reading
-from nirfield_drivers.formats.tabular.cells import guarded
+from nirfield_drivers.formats.tabular.cells import cell_text, guarded
 from nirfield_drivers.formats.tabular.rows import Row, join
-from nirfield_drivers.formats.writing import cell_text
 
 
 def json_rows(source: Source) -> Iterator[Row]:

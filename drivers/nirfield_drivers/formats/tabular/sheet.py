@@ -12,8 +12,9 @@ from nirfield_drivers.formats.source import Source, listing, naming
 from nirfield_drivers.formats.tables import Columns
 from nirfield_drivers.formats.tabular import cells
 from nirfield_drivers.formats.tabular.block import check_width
+from nirfield_drivers.formats.tabular.containers import sheets
 from nirfield_drivers.formats.tabular.numbers import decimal_mark, is_number
-from nirfield_drivers.formats.tabular.rows import Row, sheets
+from nirfield_drivers.formats.tabular.rows import Row
 from nirfield_drivers.formats.vocabulary import is_summary, key, names_file, names_sample
 
 

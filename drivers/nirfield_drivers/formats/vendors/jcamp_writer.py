@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nirfield_drivers.formats.writing import numbers
+from nirfield_drivers.formats.tabular.numbers import number_texts
 from nirfield_drivers.table import SpectraTable
 
 #: A private record with what the standard has no place for: a row's cells, and whether values are percent.
@@ -37,7 +37,10 @@ def _records(records: dict[str, str]) -> str:
 def _block(table: SpectraTable, row: int, link: dict[str, str]) -> str:
     cells = {name: column[row] for name, column in table.columns.items()}
     axis = table.axis
-    x, y = numbers(axis), [number.replace("nan", "?").upper() for number in numbers(table.values[row])]
+    x, y = (
+        number_texts(axis),
+        [number.replace("nan", "?").upper() for number in number_texts(table.values[row])],
+    )
     quantity = (table.quantity or "intensity").removeprefix("percent ")
     records = {"TITLE": re.sub(r"[^ -~]|\$\$", "?", cells["sample"])[:70]} | _identity("INFRARED SPECTRUM")
     records |= link | {

@@ -10,7 +10,7 @@ from nirfield_drivers.errors import DriverError, FormatError
 from nirfield_drivers.formats.source import Source, damaged
 from nirfield_drivers.formats.tables import filled, make_table
 from nirfield_drivers.formats.tabular import layout
-from nirfield_drivers.formats.vendors.nirscan_csv import reference_kind
+from nirfield_drivers.formats.tabular.nirscan_csv import reference_kind
 from nirfield_drivers.nirscan import blobs
 from nirfield_drivers.nirscan.config import MAX_SECTIONS, TI_MODEL, ScanConfig
 from nirfield_drivers.nirscan.decode import decode
