@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.common import load, peak_memory_mb, print_table
 from nirfield_models.frozen.quality import breaks_of, usable_range
 from nirfield_models.splits import group_indices, grouped_folds
+from nirfield_models.voting.search import Mode, search_votes
 from nirfield_models.voting.sets import Sets
-from nirfield_models.voting.study import Mode, run_study
 from nirfield_models.voting.tables import validation_table
 from nirfield_simulators.studies import simulated_study
 
@@ -21,16 +21,16 @@ SPLITS = 6
 CALIBRATION, PREDICTION, VALIDATION = range(3)
 
 
-def study_of(spectra, y, sets, breaks=()):
+def search_of(spectra, y, sets, breaks=()):
     """`spectra` has a table for each mode. `sets` says which set each row is in."""
     X = np.hstack(spectra)
     modes = Mode.side_by_side([mode.shape[1] for mode in spectra], breaks, X.shape[1])
     cal, pred = sets == CALIBRATION, sets == PREDICTION
-    return run_study(Sets.of(X[cal], y[cal], X[pred], y[pred]), modes)
+    return search_votes(Sets.of(X[cal], y[cal], X[pred], y[pred]), modes)
 
 
-def table_of(study, spectra, y, sets):
-    return validation_table(study, np.hstack(spectra)[sets == VALIDATION], y[sets == VALIDATION])
+def table_of(search, spectra, y, sets):
+    return validation_table(search, np.hstack(spectra)[sets == VALIDATION], y[sets == VALIDATION])
 
 
 def percent(share):
@@ -56,9 +56,9 @@ def simulated_water():
     pairs = grouped_folds(group_indices(tables[0].columns["sample"], len(y)), 81, 0, y)
     sets = np.digitize(pairs, [30, 55])  # 60, 50 and 52 samples of each class, as in the paper
     start = time.perf_counter()
-    study = study_of(spectra, y, sets)
+    search = search_of(spectra, y, sets)
     taken, memory = time.perf_counter() - start, peak_memory_mb()
-    stop = max(seconds_to_stop(lambda: study_of(spectra, y, sets), share * taken) for share in (0.03, 0.3))
+    stop = max(seconds_to_stop(lambda: search_of(spectra, y, sets), share * taken) for share in (0.03, 0.3))
     print_table(
         "The whole procedure at the paper's size (simulated water)",
         ["seconds", "peak memory, MB", "seconds to stop"],
@@ -87,7 +87,7 @@ def simulated_water():
                 ", ".join(map(percent, row.validation.class_accuracies)),
                 percent(row.validation.spread),
             ]
-            for row in table_of(study, spectra, y, sets)
+            for row in table_of(search, spectra, y, sets)
             if not row.stage.startswith("all but")
         ),
     )
@@ -106,7 +106,7 @@ def real(title, files, quantity, shuffle=False):
         if shuffle:
             y = np.random.default_rng(seed).permutation(y[np.unique(samples, return_index=True)[1]])[samples]
         sets = grouped_folds(samples, 3, seed, y)
-        for row in table_of(study_of(spectra, y, sets, breaks), spectra, y, sets):
+        for row in table_of(search_of(spectra, y, sets, breaks), spectra, y, sets):
             modes = "any" if row.stage == "chosen" else " + ".join(names[mode] for mode in row.fusion.modes)
             if not row.stage.startswith("all but"):
                 scores[row.stage, modes].append((row.fusion.score.accuracy, row.validation.accuracy))

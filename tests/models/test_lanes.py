@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nirfield_models
+from nirfield_models.kernels import lanes
 
 KERNEL = """
 from nirfield_models.lanes import kernel
@@ -27,8 +27,8 @@ SCRIPT = "from nirfield_models.near import run; print(run(), len(run.stats.cache
 def install(folder):
     package = folder / "nirfield_models"
     package.mkdir()
-    lanes = Path(nirfield_models.__file__).with_name("lanes.py").read_text()
-    sources = {"__init__": "", "lanes": lanes, "near": KERNEL, "middle": MIDDLE, "far": "ANSWER = 1"}
+    source = Path(lanes.__file__).read_text()
+    sources = {"__init__": "", "lanes": source, "near": KERNEL, "middle": MIDDLE, "far": "ANSWER = 1"}
     for name, source in sources.items():
         (package / f"{name}.py").write_text(source)
     return package

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from nirfield_models.arrays import Floats, Indices, Mask
+from nirfield_models.auto.candidates import SearchData, fit_candidates
 from nirfield_models.auto.contest import fusions, mode_contenders, winner
-from nirfield_models.auto.discriminants import class_trials, shrinkage_ldas
+from nirfield_models.auto.discriminants import class_families, shrinkage_ldas
 from nirfield_models.auto.efforts import Effort, effort_named
 from nirfield_models.auto.leaderboard import Entry
-from nirfield_models.auto.trials import Training, run_trials
 from nirfield_models.auto.window_votes import window_contenders
 from nirfield_models.base import StepClassifier
 from nirfield_models.errors import ModelError
@@ -22,7 +22,7 @@ from nirfield_models.frozen.steps import Chain
 from nirfield_models.parallel import one_blas_thread
 from nirfield_models.progress import track
 from nirfield_models.splits import group_indices, group_means, grouped_folds
-from nirfield_models.voting.study import Mode
+from nirfield_models.voting.search import Mode
 
 _FOLDS = 5
 
@@ -50,15 +50,26 @@ class AutoClassifier(StepClassifier):
         self.random_state = random_state
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, units: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        measurements: ArrayLike | None = None,
+        *,
+        units: ArrayLike | None = None,
     ) -> Self:
-        """Rows are single scans. Those of one of the `units` are judged by their mean, and share a group."""
+        """Rows are single scans. Those of one measurement, such as a triplicate, are judged by their mean.
+
+        `measurements`, also named `units`, gives each scan's. The scans of one must share a group.
+        """
         effort = effort_named(self.effort)
         X, classes = self._labelled(X, y)
         self.modes_ = Mode.side_by_side(
             [X.shape[1]] if self.modes is None else self.modes, self.breaks, X.shape[1]
         )
-        data = _in_units(X, classes, groups, units, self.random_state)
+        data = _in_measurements(
+            X, classes, groups, units if measurements is None else measurements, self.random_state
+        )
         with one_blas_thread():
             if folds := _folds(data):
                 self.panel_, self.leaderboard_ = _search(data, self.modes_, effort, folds)
@@ -73,12 +84,12 @@ class AutoClassifier(StepClassifier):
 
 
 def _search(
-    data: Training, modes: Sequence[Mode], effort: Effort, folds: Sequence[Mask]
+    data: SearchData, modes: Sequence[Mode], effort: Effort, folds: Sequence[Mask]
 ) -> tuple[Panel, list[Entry]]:
     truth = data.y[np.any(folds, axis=0)]
     by_mode = []
     for index, mode in enumerate(track(modes, len(modes), "Searching modes")):
-        candidates = run_trials(list(class_trials(_in_mode(data, mode), effort, folds)))
+        candidates = fit_candidates(list(class_families(_in_mode(data, mode), effort, folds)))
         by_mode.append(mode_contenders(candidates, truth, index, mode.stop - mode.start))
     votes, windows = list(fusions(by_mode)), window_contenders(data, modes, effort, folds)
     best = winner([contenders[0] for contenders in by_mode], [*votes, *windows])
@@ -89,37 +100,37 @@ def _search(
     return Panel(best.voters), [contender.entry(best.includes(contender)) for contender in ranked]
 
 
-def _without_search(data: Training, modes: Sequence[Mode]) -> tuple[Panel, list[Entry]]:
+def _without_search(data: SearchData, modes: Sequence[Mode]) -> tuple[Panel, list[Entry]]:
     """With no sample to judge on, each mode votes by the most cautious LDA."""
     ldas = [shrinkage_ldas(_in_mode(data, mode))[0] for mode in modes]
     voters = tuple(Voter(lda.name, mode, Chain((lda.step, Highest()))) for mode, lda in enumerate(ldas))
     return Panel(voters), [Entry(voter.name, np.nan, True, mode=voter.mode) for voter in voters]
 
 
-def _in_mode(data: Training, mode: Mode) -> Training:
+def _in_mode(data: SearchData, mode: Mode) -> SearchData:
     return replace(data, X=mode.of(data.X), scans=mode.of(data.scans), breaks=mode.breaks)
 
 
-def _in_units(
-    X: Floats, classes: Indices, groups: ArrayLike | None, units: ArrayLike | None, seed: int
-) -> Training:
-    for name, labels in (("groups", groups), ("units", units)):
+def _in_measurements(
+    X: Floats, classes: Indices, groups: ArrayLike | None, measurements: ArrayLike | None, seed: int
+) -> SearchData:
+    for name, labels in (("groups", groups), ("measurements", measurements)):
         if labels is not None and np.shape(labels) != classes.shape:
             raise ModelError(f"{name} must have one entry for each of the {len(X)} spectra.")
-    owners = group_indices(units, len(X))
+    owners = group_indices(measurements, len(X))
     samples = owners if groups is None else group_indices(groups, len(X))
     first = np.unique(owners, return_index=True)[1]
     if (classes != classes[first][owners]).any() or (samples != samples[first][owners]).any():
         raise ModelError(
-            "The scans of one unit differ in class or in group. Number the units through all samples."
+            "The scans of one measurement differ in class or in group. Give each its own number."
         )
     if not np.ptp(X, axis=0).any():
         raise ModelError("Every spectrum is the same. Check that the right columns and range were read.")
-    return Training(group_means(X, owners), classes[first], samples[first], (), seed, X, owners)
+    return SearchData(group_means(X, owners), classes[first], samples[first], (), seed, X, owners)
 
 
-def _folds(data: Training) -> list[Mask]:
-    """The units that each fold holds out. A group stays in if its class would be lost without it."""
+def _folds(data: SearchData) -> list[Mask]:
+    """The measurements that each fold holds out. A group stays in if its class would be lost without it."""
     numbers = grouped_folds(data.groups, _FOLDS, data.seed, strata=data.y)
     folds = []
     for fold in range(numbers.max() + 1):

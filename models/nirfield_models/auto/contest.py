@@ -11,9 +11,9 @@ from scipy.special import log_softmax
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.auto.blend import blend_weights, blended
+from nirfield_models.auto.candidates import Candidate
 from nirfield_models.auto.discriminants import SHRINKAGE_LDA
 from nirfield_models.auto.leaderboard import Entry, Windows
-from nirfield_models.auto.trials import Candidate
 from nirfield_models.frozen.blends import Highest, Softmax
 from nirfield_models.frozen.panel import Voter, tally
 from nirfield_models.frozen.steps import Chain
@@ -29,7 +29,7 @@ class Contender:
 
     name: str
     voters: tuple[Voter, ...]
-    #: One row a judged unit, one column a voter.
+    #: One row a judged measurement, one column a voter.
     votes: Indices
     truth: Indices
     #: The Brier score, which tells equally accurate contenders apart. Infinite for one that only votes.
@@ -90,15 +90,17 @@ def mode_contenders(
         members = tuple(alone[index] for index in np.flatnonzero(weights))
         return contender(f"average of {len(members)}", weights, members) if members[1:] else members[0]
 
-    # Where LDA names every unit rightly, nothing larger or more flexible can show that it is better.
+    # Where LDA names every measurement rightly, nothing larger or more flexible can show that it is better.
     linear = average(np.array([SHRINKAGE_LDA in candidate.name for candidate in candidates]))
     return [linear if linear.hits.all() else average(np.ones(len(candidates), bool)), *alone]
 
 
 def _calibrated(scores: Floats, truth: Indices) -> Softmax:
-    """The likeliest sharpness. Platt's softened targets keep it finite when no unit is named wrongly."""
-    units, classes = scores.shape
-    targets = np.where(np.eye(classes, dtype=bool)[truth], units + 1, 1 / (classes - 1)) / (units + 2)
+    """The likeliest sharpness. Platt's softened targets keep it finite when every name is right."""
+    measurements, classes = scores.shape
+    targets = np.where(np.eye(classes, dtype=bool)[truth], measurements + 1, 1 / (classes - 1)) / (
+        measurements + 2
+    )
     sharpnesses = _SHARPNESSES / max((scores - scores.mean(axis=1, keepdims=True)).std(), 1e-100)
     likelihoods = [np.vdot(targets, log_softmax(sharpness * scores, axis=1)) for sharpness in sharpnesses]
     return Softmax(float(sharpnesses[np.argmax(likelihoods)]))

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from nirfield_models.arrays import Mask
+from nirfield_models.auto.candidates import Candidate, Family, SearchData
 from nirfield_models.auto.efforts import Effort
 from nirfield_models.auto.ridge import Components, kernel_ridge
 from nirfield_models.auto.treatments import treatments
-from nirfield_models.auto.trials import Candidate, Training, Trial
 from nirfield_models.discriminant.finlda import FiNLDA
 from nirfield_models.discriminant.lda import INLDA, LDA
 from nirfield_models.discriminant.scatter import crisp
@@ -26,16 +26,16 @@ _NARROWING = 15
 _PAPER_COMPONENTS = 20
 
 
-def class_trials(data: Training, effort: Effort, folds: Sequence[Mask]) -> Iterator[Trial]:
+def class_families(data: SearchData, effort: Effort, folds: Sequence[Mask]) -> Iterator[Family]:
     for treatment in treatments(data.scans, data.breaks, effort):
         treated = data.treated(treatment.step)
-        yield Trial(treatment, treated, shrinkage_ldas, folds)
-        yield Trial(treatment, treated, partial(by_distance, effort.gammas), folds)
+        yield Family(treatment, treated, shrinkage_ldas, folds)
+        yield Family(treatment, treated, partial(by_distance, effort.gammas), folds)
         if treatment.main and effort.window_steps:
-            yield Trial(treatment, treated, discriminant_neighbours, folds)
+            yield Family(treatment, treated, discriminant_neighbours, folds)
 
 
-def shrinkage_ldas(data: Training) -> list[Candidate]:
+def shrinkage_ldas(data: SearchData) -> list[Candidate]:
     """Fitted on single scans, which show what noise to ignore."""
     classes, centre = data.y[data.owners], data.scans.mean(axis=0)
     scans = centred(data.scans)
@@ -54,8 +54,8 @@ def shrinkage_ldas(data: Training) -> list[Candidate]:
     return candidates
 
 
-def by_distance(gammas: tuple[float, ...], data: Training) -> list[Candidate]:
-    """Fitted on units, since a unit is what they will be asked about."""
+def by_distance(gammas: tuple[float, ...], data: SearchData) -> list[Candidate]:
+    """Fitted on measurements, since a measurement is what they will be asked about."""
     components = Components.of(data.X)
     projection, points = components.space()
     candidates = [Candidate(f"{k}-NN", Chain((projection, Nearness(points, data.y, k)))) for k in (1, 3)]
@@ -65,7 +65,7 @@ def by_distance(gammas: tuple[float, ...], data: Training) -> list[Candidate]:
     return candidates
 
 
-def discriminant_neighbours(data: Training) -> list[Candidate]:
+def discriminant_neighbours(data: SearchData) -> list[Candidate]:
     """The milk paper's pipelines, with distances to each class in place of the vote."""
     components = Components.of(data.scans)
     scores = components.scores[:, :_PAPER_COMPONENTS]

@@ -7,12 +7,12 @@ from math import ceil
 import numpy as np
 
 from nirfield_models.arrays import Mask
+from nirfield_models.auto.candidates import Candidate, Family, Method, SearchData
 from nirfield_models.auto.efforts import Effort
 from nirfield_models.auto.leaderboard import windows_of
 from nirfield_models.auto.relevance import band_weights
 from nirfield_models.auto.ridge import Components, kernel_ridge, linear_ridge
 from nirfield_models.auto.treatments import Treatment, treatments
-from nirfield_models.auto.trials import Candidate, Method, Training, Trial
 from nirfield_models.base import freeze
 from nirfield_models.frozen.steps import Chain, Take
 from nirfield_models.regression.pls import PLS
@@ -31,31 +31,31 @@ _MOST_VALUES_FOR_CASCADES = 150_000
 _WEIGHTED_GAMMA = 0.02
 
 
-def regression_trials(data: Training, effort: Effort) -> Iterator[Trial]:
+def regression_families(data: SearchData, effort: Effort) -> Iterator[Family]:
     """A method that chooses by the lab values must choose again in every fold. Ridge alone needs no folds."""
     samples = int(data.groups.max()) + 1
     five, ten = _folds(data, 5), _folds(data, 10)
     for treatment in treatments(data.X, data.breaks, effort):
         treated = data.treated(treatment.step)
-        yield Trial(treatment, treated, partial(ridges, effort.gammas))
+        yield Family(treatment, treated, partial(ridges, effort.gammas))
         if treatment.main and samples >= _FEWEST_TO_SELECT and all(_fits(treated, f) for f in five + ten):
             for method in _selecting_methods(treatment, data, effort):
-                yield Trial(treatment, treated, method, ten if samples <= _FEW_SAMPLES else five)
+                yield Family(treatment, treated, method, ten if samples <= _FEW_SAMPLES else five)
             if treatment.raw and effort.exhaustive:
                 for name in ("mw-pls", "mc-uve-spa", *_CASCADES):
-                    yield Trial(treatment, treated, partial(published, name), five, long=True)
+                    yield Family(treatment, treated, partial(published, name), five, long=True)
 
 
-def _folds(data: Training, count: int) -> list[Mask]:
+def _folds(data: SearchData, count: int) -> list[Mask]:
     numbers = grouped_folds(data.groups, count, data.seed)
     return [numbers == fold for fold in range(numbers.max() + 1)]
 
 
-def _fits(data: Training, held_out: Mask) -> bool:
+def _fits(data: SearchData, held_out: Mask) -> bool:
     return bool(np.ptp(data.y[~held_out]) and np.ptp(data.X[~held_out], axis=0).any())
 
 
-def _selecting_methods(treatment: Treatment, data: Training, effort: Effort) -> Iterator[Method]:
+def _selecting_methods(treatment: Treatment, data: SearchData, effort: Effort) -> Iterator[Method]:
     yield partial(published, "pls")
     yield from (partial(weighted_ridges, bands) for bands in effort.bands)
     if effort.exhaustive:
@@ -66,7 +66,7 @@ def _selecting_methods(treatment: Treatment, data: Training, effort: Effort) -> 
             yield from (partial(published, name) for name in _CASCADES)
 
 
-def ridges(gammas: tuple[float, ...], data: Training) -> list[Candidate]:
+def ridges(gammas: tuple[float, ...], data: SearchData) -> list[Candidate]:
     components = Components.of(data.X)
     fits = {"ridge": linear_ridge(components, data.y, data.groups)}
     for gamma in gammas:
@@ -75,7 +75,7 @@ def ridges(gammas: tuple[float, ...], data: Training) -> list[Candidate]:
     return [Candidate(name, fit.step, predictions=fit.predictions) for name, fit in fits.items()]
 
 
-def weighted_ridges(bands: int, data: Training) -> list[Candidate]:
+def weighted_ridges(bands: int, data: SearchData) -> list[Candidate]:
     weights = band_weights(data.X, data.y, bands)
     components = Components.of(data.X, weights)
     fits = {
@@ -86,7 +86,7 @@ def weighted_ridges(bands: int, data: Training) -> list[Candidate]:
     return [Candidate(f"{name} on {bands} weighted bands", fit.step, windows) for name, fit in fits.items()]
 
 
-def coarse_window(steps: int, data: Training) -> list[Candidate]:
+def coarse_window(steps: int, data: SearchData) -> list[Candidate]:
     points = data.X.shape[1]
     search = search_pls_windows(
         data.X,
@@ -106,7 +106,7 @@ def coarse_window(steps: int, data: Training) -> list[Candidate]:
     ]
 
 
-def published(name: str, data: Training) -> list[Candidate]:
+def published(name: str, data: SearchData) -> list[Candidate]:
     pipeline = fit_method(name, data.X, data.y, data.groups, data.breaks, data.seed)
     columns = np.arange(data.X.shape[1])
     for _, selector in pipeline.steps[:-1]:

@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nirfield_models.auto.blend import blend_weights, blended
+from nirfield_models.auto.candidates import SearchData, fit_candidates
 from nirfield_models.auto.efforts import effort_named
 from nirfield_models.auto.leaderboard import Entry
-from nirfield_models.auto.regressions import regression_trials
-from nirfield_models.auto.trials import Training, run_trials
+from nirfield_models.auto.regressions import regression_families
 from nirfield_models.base import StepRegressor
 from nirfield_models.parallel import one_blas_thread
 from nirfield_models.regression.calibrator import Calibrator
@@ -34,8 +34,8 @@ class AutoRegressor(Calibrator, StepRegressor):
         X, y, samples = self._calibration(X, y, groups)
         breaks = tuple(start for start, _ in stretches(self.breaks, X.shape[1])[1:])
         with one_blas_thread():
-            trials = list(regression_trials(Training(X, y, samples, breaks, self.random_state), effort))
-            candidates = run_trials(trials)
+            families = list(regression_families(SearchData(X, y, samples, breaks, self.random_state), effort))
+            candidates = fit_candidates(families)
             errors = np.array([candidate.predictions - y for candidate in candidates])
             weights = blend_weights(errors)
             self.step_ = blended([candidate.step for candidate in candidates], weights, X.shape[1])

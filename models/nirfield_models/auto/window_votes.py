@@ -7,20 +7,20 @@ from math import ceil
 import numpy as np
 
 from nirfield_models.arrays import Mask
+from nirfield_models.auto.candidates import SearchData, in_row_order
 from nirfield_models.auto.contest import Contender
 from nirfield_models.auto.efforts import Effort
-from nirfield_models.auto.trials import Training, in_unit_order
 from nirfield_models.frozen.panel import tally
 from nirfield_models.progress import track
 from nirfield_models.voting.estimators import VotingKNN
-from nirfield_models.voting.study import Mode
+from nirfield_models.voting.search import Mode
 
 #: A fold takes one sample of a class, and the search halves the rest.
 _FEWEST_IN_A_CLASS = 3
 
 
 def window_contenders(
-    data: Training, modes: Sequence[Mode], effort: Effort, folds: Sequence[Mask]
+    data: SearchData, modes: Sequence[Mode], effort: Effort, folds: Sequence[Mask]
 ) -> list[Contender]:
     """The whole search is run again in each fold. It is left out where a class is too small for that."""
     smallest = np.bincount(np.unique(np.column_stack([data.y, data.groups]), axis=0)[:, 0]).min()
@@ -42,13 +42,13 @@ def window_contenders(
         named, majority = tally(panel.votes({i: mode.of(data.X[fold]) for i, mode in enumerate(modes)}))
         answers.append(np.where(majority, named, -1))
     final = search().fit(data.X, data.y, data.groups)
-    members = final.study_.chosen.members
+    members = final.search_.chosen.members
     spans = sorted({(model.start, model.start + model.width) for _, model in members})
     return [
         Contender(
             ("" if effort.exhaustive else "coarse ") + ("voting kNN" if members[1:] else "MW-kNN"),
             final.panel_.voters,
-            in_unit_order(answers, folds)[:, None],
+            in_row_order(answers, folds)[:, None],
             data.y[np.any(folds, axis=0)],
             windows=tuple(spans) if len(final.panel_.modes) == 1 else (),
         )

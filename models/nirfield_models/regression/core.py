@@ -10,9 +10,7 @@ import numpy as np
 
 from nirfield_models.arrays import Floats, Mask
 from nirfield_models.frozen.steps import Affine
-
-#: Weights this small, beside the spectra and the target, are rounding error: no factor is left.
-NEGLIGIBLE = 1e-13
+from nirfield_models.kernels.rounding import NEGLIGIBLE
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.kernels.pls import LANES, growing_mlr, growing_pls
 from nirfield_models.regression.core import centred
-from nirfield_models.regression.kernels import LANES, growing_mlr, growing_pls
 
-#: About a quarter of a second on one core, in the unit of `CrossValidation.work`.
+#: About a quarter of a second on one core, as counted by `CrossValidation.work`.
 TASK_WORK = 1e9
 
 

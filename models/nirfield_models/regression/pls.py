@@ -10,8 +10,8 @@ from nirfield_models.frozen.steps import Affine
 from nirfield_models.regression.calibrator import Calibrator, random_folds, require_at_least
 from nirfield_models.regression.core import fit_subsets
 
-#: Held out, a wild spectrum's scores lie this many times further out than is usual.
-_WILD = 6.0
+#: A held-out spectrum is an outlier if its scores lie this many times further out than the median.
+_OUTLYING = 6.0
 
 
 class PLS(Calibrator, StepRegressor):
@@ -54,8 +54,8 @@ class PLS(Calibrator, StepRegressor):
 
         self.rmsecv_by_factors_: Floats = np.sqrt(np.mean(errors**2, axis=0))
         leverage = np.linalg.norm(fitted.scores[folds, :, np.arange(len(y))], axis=1)
-        heard = errors[leverage <= _WILD * np.median(leverage)] if self.robust else errors
-        self.factors_ = int(available if self.factors else np.vecdot(heard.T, heard.T).argmin() + 1)
+        counted = errors[leverage <= _OUTLYING * np.median(leverage)] if self.robust else errors
+        self.factors_ = int(available if self.factors else np.vecdot(counted.T, counted.T).argmin() + 1)
         self.rmsecv_ = float(self.rmsecv_by_factors_[self.factors_ - 1])
         centre = X.mean(axis=0)
         slopes = fitted.coefficients()[-1, self.factors_ - 1].copy()

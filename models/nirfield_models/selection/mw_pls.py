@@ -3,14 +3,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.kernels.pls import LANES
 from nirfield_models.regression.calibrator import random_folds, require_at_least
 from nirfield_models.regression.cross_validation import CrossValidation
-from nirfield_models.regression.kernels import LANES
 from nirfield_models.selection.base import Selector
 from nirfield_models.selection.windows import rays, search_pls_windows
 
 MOST_SAMPLES_LEFT_OUT_SINGLY = 120
-#: What a search may take, in the unit of `CrossValidation.work`: about half a minute on one core.
+#: What a search may take, as counted by `CrossValidation.work`: about half a minute on one core.
 BUDGET = 1.2e11
 #: Leave-one-out gives a window up after about this share of its folds.
 SHARE_VALIDATED = 0.25

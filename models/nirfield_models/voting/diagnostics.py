@@ -1,4 +1,4 @@
-"""The paper's figures 2 to 5 as data, from a `Study` such as a fitted estimator's `study_`."""
+"""The paper's figures 2 to 5 as data, from a `VotingSearch` such as a fitted estimator's `search_`."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,7 +10,7 @@ from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.neighbours import NearestNeighbours
 from nirfield_models.voting.fusion import Member
-from nirfield_models.voting.study import Study
+from nirfield_models.voting.search import VotingSearch
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,13 @@ def mwcc(X: Floats, reference: Floats, points: int) -> Floats:
         raise ModelError(f"A correlation window needs an odd number of points from 3, not {points}.")
     correlations = np.full(X.shape, np.nan)
     if X.shape[1] >= points:
-        shapes = _unit_shapes(reference, points)
+        shapes = _normalised_shapes(reference, points)
         for spectrum, row in zip(X, correlations, strict=True):
-            row[points // 2 : -(points // 2)] = np.vecdot(_unit_shapes(spectrum, points), shapes)
+            row[points // 2 : -(points // 2)] = np.vecdot(_normalised_shapes(spectrum, points), shapes)
     return correlations
 
 
-def _unit_shapes(spectrum: Floats, points: int) -> Floats:
+def _normalised_shapes(spectrum: Floats, points: int) -> Floats:
     windows = sliding_window_view(spectrum, points)
     centred = windows - windows.mean(axis=1, keepdims=True)
     shapes: Floats = (
@@ -69,9 +69,9 @@ def _unit_shapes(spectrum: Floats, points: int) -> Floats:
     return shapes
 
 
-def mwcc_spectra(study: Study, mode: int, first: int, second: int, points: int = 11) -> MWCCSpectra:
-    """For two classes, numbered as in `study.sets.labels`, over both sets. No window spans a break."""
-    sets, columns = study.sets, study.modes[mode].mode
+def mwcc_spectra(search: VotingSearch, mode: int, first: int, second: int, points: int = 11) -> MWCCSpectra:
+    """For two classes, numbered as in `search.sets.labels`, over both sets. No window spans a break."""
+    sets, columns = search.sets, search.modes[mode].mode
     X, y = columns.of(np.vstack([sets.X_cal, sets.X_pred])), np.concatenate([sets.y_cal, sets.y_pred])
     if not np.isin([first, second], y).all():
         raise ModelError(f"Classes are numbered from 0 to {y.max()}, so {first} and {second} are no pair.")
@@ -85,9 +85,9 @@ def mwcc_spectra(study: Study, mode: int, first: int, second: int, points: int =
     return MWCCSpectra(np.array(within), between.mean(axis=0))
 
 
-def shortest_distances(study: Study, member: Member) -> ShortestDistances:
-    """The k shortest Euclidean distances in a sub-model, such as one of `study.chosen.members`."""
-    sets, mode = study.sets, study.modes[member.mode].mode
+def shortest_distances(search: VotingSearch, member: Member) -> ShortestDistances:
+    """The k shortest Euclidean distances in a sub-model, such as one of `search.chosen.members`."""
+    sets, mode = search.sets, search.modes[member.mode].mode
     features = member.model.features(mode.stop - mode.start, mode.breaks)
     X_cal, X_pred = features(mode.of(sets.X_cal)), features(mode.of(sets.X_pred))
     classifier = NearestNeighbours(X_cal, sets.y_cal, member.model.k)
@@ -100,17 +100,17 @@ def shortest_distances(study: Study, member: Member) -> ShortestDistances:
     )
 
 
-def window_map(study: Study, mode: int) -> AccuracyMap:
+def window_map(search: VotingSearch, mode: int) -> AccuracyMap:
     """By start (rows) and width (columns), before any filter."""
-    search = study.modes[mode].windows
-    return AccuracyMap(search.starts, search.widths, search.accuracies)
+    windows = search.modes[mode].windows
+    return AccuracyMap(windows.starts, windows.widths, windows.accuracies)
 
 
-def filter_map(study: Study, member: Member, order: int) -> AccuracyMap:
+def filter_map(search: VotingSearch, member: Member, order: int) -> AccuracyMap:
     """By smoothing points S (rows) and gap G (columns), for a sub-model's window and one order D."""
     tried = {
         (norris.smoothing, norris.gap): accuracy
-        for search in study.modes[member.mode].filters
+        for search in search.modes[member.mode].filters
         if search.best == member.model
         for norris, accuracy in zip(search.filters, search.accuracies, strict=True)
         if norris.order == order

@@ -12,8 +12,8 @@ from nirfield_models.base import StepClassifier
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.panel import tally
 from nirfield_models.splits import group_indices
+from nirfield_models.voting.search import Mode, VotingSearch, search_votes
 from nirfield_models.voting.sets import Sets, prediction_rows
-from nirfield_models.voting.study import Mode, run_study
 
 
 class MovingWindowKNN(StepClassifier):
@@ -23,7 +23,7 @@ class MovingWindowKNN(StepClassifier):
     which a new contiguous stretch begins. A `step` above 1 thins the grids of windows and of filters.
 
     `fit` searches on two halves of the groups (`prediction_rows_` marks the second) and keeps its findings
-    in `study_`. The result, `panel_`, has all rows for neighbours.
+    in `search_`. The result, `panel_`, has all rows for neighbours.
     """
 
     _votes: ClassVar[bool] = False
@@ -53,16 +53,23 @@ class MovingWindowKNN(StepClassifier):
         rows = self.prediction_rows_ = prediction_rows(classes, group_indices(groups, len(X)), seed)
         labels = self.classes_[classes]
         sets = Sets.of(X[~rows], labels[~rows], X[rows], labels[rows])
-        self.study_ = run_study(
+        self.search_ = search_votes(
             sets, modes, max_k=self.max_k, step=self.step, norris=self.norris, vote=self._votes
         )
-        self.panel_ = self.study_.freeze(self.study_.chosen, X, classes)
+        self.panel_ = self.search_.freeze(self.search_.chosen, X, classes)
         return self
+
+    @property
+    def study_(self) -> VotingSearch:
+        """Another name for `search_`."""
+        return self.search_
 
     def _apply(self, X: ArrayLike) -> Indices:
         check_is_fitted(self)
         X = self._spectra(X, reset=False)
-        return tally(self.panel_.votes({i: study.mode.of(X) for i, study in enumerate(self.study_.modes)}))[0]
+        return tally(
+            self.panel_.votes({i: search.mode.of(X) for i, search in enumerate(self.search_.modes)})
+        )[0]
 
 
 class VotingKNN(MovingWindowKNN):

@@ -8,9 +8,10 @@ from itertools import groupby
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.kernels.knn_filters import recognised
+from nirfield_models.kernels.tiles import CalibrationSet
 from nirfield_models.parallel import parallel_map
 from nirfield_models.preprocessing.norris import Norris, moving_average
-from nirfield_models.voting.filter_kernel import recognised
 from nirfield_models.voting.scores import Score, best_row
 from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.submodel import SubModel
@@ -72,7 +73,8 @@ def _hits(
     X_cal, X_pred = np.split(smooth, [len(sets.y_cal)])
     spans = np.searchsorted(columns, [(start, start + width) for start, width in windows])
     differences = np.array([(norris.order, norris.gap) for norris in filters])
-    right = recognised(replace(sets, X_cal=X_cal, X_pred=X_pred), spans, cuts, differences, max_k)
+    cal = CalibrationSet.of(X_cal, sets.y_cal, X_pred, max_k)
+    right = recognised(cal, X_pred, sets.y_pred, spans, cuts, differences)[:, :, :max_k]
     return dict(zip(filters, sets.hits(right), strict=True))
 
 

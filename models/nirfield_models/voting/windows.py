@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from nirfield_models.arrays import Array, Floats, Indices
 from nirfield_models.errors import ModelError
+from nirfield_models.kernels.knn_windows import MOST_QUERIES, count_hits
+from nirfield_models.kernels.tiles import LANES, CalibrationSet
 from nirfield_models.parallel import parallel_map
-from nirfield_models.voting.kernel import MOST_QUERIES, count_hits
 from nirfield_models.voting.scores import Score, best_row, best_rows
 from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.submodel import SubModel
-from nirfield_models.voting.tiles import LANES, Calibration
 
 LARGEST_K = 20  # The kernel's loops over k are unrolled.
 _COUNTS_PER_BATCH = 16_000_000  # Bounds the memory.
@@ -92,7 +92,7 @@ def search_windows(sets: Sets, max_k: int, step: int) -> WindowSearch:
 
 def window_hits(sets: Sets, edges: Indices, max_k: int) -> Iterator[tuple[Indices, Indices, Array]]:
     """The windows between any two `edges`, in batches: starts, widths, and hits by class, k and window."""
-    cal, narrowest = Calibration.of(sets, max_k), min(2, edges[-1])
+    cal, narrowest = CalibrationSet.of(sets.X_cal, sets.y_cal, sets.X_pred, max_k), min(2, edges[-1])
     tasks = list(_tasks(sets, edges, narrowest, len(cal.ks)))
     results = parallel_map(partial(_count, cal), tasks, "Searching windows")
     for batch, done in groupby(zip(results, tasks, strict=True), key=lambda result: result[1].batch):
@@ -119,7 +119,7 @@ def _tasks(sets: Sets, edges: Indices, narrowest: int, ks: int) -> Iterator[_Tas
         edges = edges[min(taken * LANES, len(edges) - 1) :]
 
 
-def _count(cal: Calibration, task: _Task) -> Array:
+def _count(cal: CalibrationSet, task: _Task) -> Array:
     return count_hits(cal, task.queries, task.truth, task.batch.edges, task.batch.starts)
 
 

@@ -5,9 +5,9 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.common import load
+from nirfield_models.auto.candidates import SearchData
 from nirfield_models.auto.classifier import AutoClassifier
 from nirfield_models.auto.discriminants import shrinkage_ldas
-from nirfield_models.auto.trials import Training
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen import file
 from nirfield_models.frozen.blends import Softmax
@@ -29,7 +29,7 @@ def test_shrinkage_lda_equals_scikit_learn():
 
     X, y, _ = scans(7, points=30, apart=0.2)
     rows = np.arange(len(X))
-    ours = shrinkage_ldas(Training(X, y, rows, (), 0, X, rows))[0].step
+    ours = shrinkage_ldas(SearchData(X, y, rows, (), 0, X, rows))[0].step
     theirs = LinearDiscriminantAnalysis("lsqr", covariance_estimator=Shrunk()).fit(X, y)
     new = scans(20, points=30, apart=0.2, seed=1)[0]
     np.testing.assert_allclose(Softmax(1.0)(ours(new)), theirs.predict_proba(new), atol=1e-8)
@@ -72,9 +72,11 @@ def test_replicates_do_not_flatter_labels_of_noise():
 
 
 def test_a_unit_is_judged_by_its_mean():
-    rng, units = np.random.default_rng(0), np.arange(40).repeat(25)
-    X = (units % 2)[:, None] + rng.normal(size=(1000, 2))
-    assert AutoClassifier("quick").fit(X, units % 2, units=units).leaderboard_[0].score == 1
+    rng, measurements = np.random.default_rng(0), np.arange(40).repeat(25)
+    X = (measurements % 2)[:, None] + rng.normal(size=(1000, 2))
+    assert (
+        AutoClassifier("quick").fit(X, measurements % 2, measurements=measurements).leaderboard_[0].score == 1
+    )
 
 
 def test_the_model_does_not_depend_on_the_jobs_and_survives_its_file(tmp_path):
@@ -108,7 +110,7 @@ def test_groups_may_hold_several_classes():
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [({"units": np.arange(18) % 3}, "one unit differ"), ({"groups": [1, 2]}, "18 spectra")],
+    [({"measurements": np.arange(18) % 3}, "one measurement differ"), ({"groups": [1, 2]}, "18 spectra")],
 )
 def test_bad_units_and_groups_are_named(given, message):
     with pytest.raises(ModelError, match=message):

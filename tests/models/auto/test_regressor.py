@@ -84,7 +84,7 @@ def test_tasks_pickle_for_a_cluster(monkeypatch):
 
     X, y = mixtures(8, 12)
     local = AutoRegressor().fit(X, y).predict(X)
-    monkeypatch.setattr("nirfield_models.auto.trials.parallel_map", shipped)
+    monkeypatch.setattr("nirfield_models.auto.candidates.parallel_map", shipped)
     np.testing.assert_allclose(AutoRegressor().fit(X, y).predict(X), local)
 
 

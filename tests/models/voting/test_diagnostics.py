@@ -24,7 +24,7 @@ def test_mwcc_spectra_of_two_classes(fitted, three_modes):
     def mean_correlation(rows, of):
         return np.mean([np.corrcoef(x, X[y == of, 2:7].mean(axis=0))[0, 1] for x in X[y == rows, 2:7]])
 
-    spectra = mwcc_spectra(fitted.study_, 0, 0, 2, points=5)
+    spectra = mwcc_spectra(fitted.search_, 0, 0, 2, points=5)
     between = (mean_correlation("a", "c") + mean_correlation("c", "a")) / 2
     assert spectra.between[4] == pytest.approx(between)
     assert spectra.differences[:, 4] == pytest.approx([mean_correlation(c, c) - between for c in "ac"])
@@ -32,27 +32,27 @@ def test_mwcc_spectra_of_two_classes(fitted, three_modes):
 
 
 def test_shortest_distances_agree_with_scikit_learn(fitted):
-    study, sets = fitted.study_, fitted.study_.sets
-    for member in study.chosen.members:
-        mode, model = study.modes[member.mode].mode, member.model
+    search, sets = fitted.search_, fitted.search_.sets
+    for member in search.chosen.members:
+        mode, model = search.modes[member.mode].mode, member.model
         X_cal, X_pred = (
             plain_norris(mode.of(X), *model.norris, mode.breaks)[:, model.start :][:, : model.width]
             for X in (sets.X_cal, sets.X_pred)
         )
         distances, nearest = NearestNeighbors(n_neighbors=model.k).fit(X_cal).kneighbors(X_pred)
-        found = shortest_distances(study, member)
+        found = shortest_distances(search, member)
         assert found.distances == pytest.approx(distances)
         assert (found.same_class == (sets.y_cal[nearest] == found.truth[:, None])).all()
         assert found.recognised.mean() == model.accuracy
 
 
 def test_the_maps_peak_at_the_global_model(fitted):
-    member = fitted.study_.global_vote.members[0]
-    window, norris = fitted.study_.modes[member.mode].windows.best, member.model.norris
+    member = fitted.search_.global_vote.members[0]
+    window, norris = fitted.search_.modes[member.mode].windows.best, member.model.norris
     for found, row, column, accuracy in [
-        (window_map(fitted.study_, member.mode), window.start, window.width, window.accuracy),
+        (window_map(fitted.search_, member.mode), window.start, window.width, window.accuracy),
         (
-            filter_map(fitted.study_, member, norris.order),
+            filter_map(fitted.search_, member, norris.order),
             norris.smoothing,
             norris.gap,
             member.model.accuracy,
@@ -63,10 +63,10 @@ def test_the_maps_peak_at_the_global_model(fitted):
 
 
 def test_what_was_not_searched_is_refused(fitted):
-    study = fitted.study_
+    search = fitted.search_
     with pytest.raises(ModelError, match="order 3"):
-        filter_map(study, study.chosen.members[0], 3)
+        filter_map(search, search.chosen.members[0], 3)
     with pytest.raises(ModelError, match="no pair"):
-        mwcc_spectra(study, 0, 0, 3)
+        mwcc_spectra(search, 0, 0, 3)
     with pytest.raises(ModelError, match="odd"):
-        mwcc_spectra(study, 0, 0, 1, points=4)
+        mwcc_spectra(search, 0, 0, 1, points=4)

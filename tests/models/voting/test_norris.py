@@ -3,8 +3,9 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nirfield_models.errors import ModelError
+from nirfield_models.kernels.knn_filters import recognised
+from nirfield_models.kernels.tiles import CalibrationSet
 from nirfield_models.preprocessing.norris import Norris, NorrisFilter
-from nirfield_models.voting.filter_kernel import recognised
 from nirfield_models.voting.filters import norris_filters, search_filters
 from nirfield_models.voting.scores import Score
 from nirfield_models.voting.sets import Sets
@@ -65,7 +66,9 @@ def test_the_search_equals_filtering_whole_spectra_one_filter_at_a_time():
 def test_every_count_after_a_difference_equals_a_plain_search(kind, classes, rows, max_k):
     sets, breaks = Sets.of(*generated(kind, 45, classes, rows=rows)), [1, 25]
     windows, differences = [(0, 2), (4, 30), (6, 12), (6, 45), (10, 14)], [(0, 1), (1, 1), (1, 30), (2, 3)]
-    found = sets.hits(recognised(sets, np.array(windows), breaks, np.array(differences), max_k))
+    cal = CalibrationSet.of(sets.X_cal, sets.y_cal, sets.X_pred, max_k)
+    right = recognised(cal, sets.X_pred, sets.y_pred, np.array(windows), breaks, np.array(differences))
+    found = sets.hits(right[:, :, :max_k])
     for (order, gap), by_window in zip(differences, found, strict=True):
         X_cal, X_pred = (plain_norris(X, order, 1, gap, breaks) for X in (sets.X_cal, sets.X_pred))
         for (a, b), hits in zip(windows, by_window, strict=True):

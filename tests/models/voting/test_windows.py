@@ -9,9 +9,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.common import load
 from nirfield_models.errors import ModelError
+from nirfield_models.kernels.knn_windows import count_hits
 from nirfield_models.progress import reporting
 from nirfield_models.voting import windows
-from nirfield_models.voting.kernel import count_hits
 from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.windows import search_knn_windows, window_hits
 from tests.models.voting.plain import plain_best, plain_search

@@ -1,7 +1,8 @@
-"""The recurrence of `core`, compiled for searches, with a fold in each lane. `cross_validation` calls it.
+"""Cross-validated PLS and MLR on growing sets of columns, with one fold in each SIMD lane.
 
-PLS sees spectra only through `X @ X.T`, so the kernel keeps a triangular `root` with that for
-`root.T @ root`. Its size does not grow with the window, and unlike the product it keeps every digit.
+PLS sees spectra only through `X @ X.T`, so the kernel keeps a triangular `root` for which `root.T @ root`
+is that product. Its size does not grow with the window, and it loses fewer digits than the product would.
+The recurrence is that of `regression.core`.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from numba import float64
 
 from nirfield_models.arrays import Floats, Indices
-from nirfield_models.lanes import (
+from nirfield_models.kernels.lanes import (
     Lanes,
     Vector,
     empty,
@@ -22,7 +23,7 @@ from nirfield_models.lanes import (
     subroutine,
     where,
 )
-from nirfield_models.regression.core import NEGLIGIBLE
+from nirfield_models.kernels.rounding import NEGLIGIBLE
 
 LANES = 8
 DOUBLES = Vector(float64, LANES)

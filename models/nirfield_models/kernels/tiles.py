@@ -15,7 +15,7 @@ from numba import float32, float64, int32
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from nirfield_models.arrays import Array, Floats, Indices
-from nirfield_models.lanes import (
+from nirfield_models.kernels.lanes import (
     Lanes,
     Vector,
     empty,
@@ -30,7 +30,6 @@ from nirfield_models.lanes import (
     store_transposed,
     subroutine,
 )
-from nirfield_models.voting.sets import Sets
 
 LANES = 16
 DOUBLES, SINGLES, KEYS = (Vector(element, LANES) for element in (float64, float32, int32))
@@ -44,7 +43,7 @@ def in_lanes(rows: Array) -> Array:
     return np.ascontiguousarray(padded.swapaxes(1, 2))
 
 
-class Calibration(NamedTuple):
+class CalibrationSet(NamedTuple):
     """The spectra in order of class, as `rows` and again in `groups` of `LANES`.
 
     `class_mask` covers the bits of any class. `scale` brings any squared distance within float32's range.
@@ -61,22 +60,22 @@ class Calibration(NamedTuple):
     ks: tuple[int, ...]
 
     @classmethod
-    def of(cls, sets: Sets, max_k: int) -> Self:
-        order = np.argsort(sets.y_cal, kind="stable")
-        rows = np.ascontiguousarray(sets.X_cal[order])
-        farthest = (np.ptp(np.vstack([rows, sets.X_pred]), axis=0) ** 2).sum()
+    def of(cls, X: Floats, classes: Indices, queries: Floats, max_k: int) -> Self:
+        order = np.argsort(classes, kind="stable")
+        rows = np.ascontiguousarray(X[order])
+        farthest = (np.ptp(np.vstack([rows, queries]), axis=0) ** 2).sum()
         return cls(
             rows,
             in_lanes(rows),
-            np.pad(sets.y_cal[order], (0, LANES)).astype(np.int32),
-            2 ** (len(sets.labels) - 1).bit_length() - 1,
+            np.pad(classes[order], (0, LANES)).astype(np.int32),
+            2 ** int(classes.max()).bit_length() - 1,
             1e36 / max(farthest, 1e-250),
             2 * LANES,
             tuple(range(1, max_k + 1 + -max_k % 5)),
         )
 
     def typical_neighbours(self, queries: Floats) -> Indices:
-        """The spectra nearest to each query as a whole, roughly. They sway only the speed."""
+        """The spectra nearest to each query as a whole, roughly. They affect only the speed."""
         distances = np.vecdot(self.rows, self.rows) - 2 * queries @ self.rows.T
         count = min(_TYPICAL_NEIGHBOURS, len(self.rows))
         return np.argpartition(distances, count - 1, axis=1)[:, :count].copy()
@@ -100,7 +99,7 @@ class Blocks(NamedTuple):
 
 
 @subroutine
-def new_blocks(cells: int, cal: Calibration) -> Blocks:
+def new_blocks(cells: int, cal: CalibrationSet) -> Blocks:
     shape = (-(-cells // LANES), len(cal.groups) * LANES)
     scaled = np.empty((shape[0], shape[1], LANES), np.float32)
     bounds, typical = np.empty((5, shape[0], shape[1])), np.empty(cal.rows.shape[1])
@@ -111,7 +110,7 @@ def new_blocks(cells: int, cal: Calibration) -> Blocks:
 
 @inner_loop
 def measure_blocks(
-    blocks: Blocks, query: Floats, neighbours: Indices, edges: Indices, cal: Calibration
+    blocks: Blocks, query: Floats, neighbours: Indices, edges: Indices, cal: CalibrationSet
 ) -> None:
     typical, share = blocks.typical, 1 / len(neighbours)
     for j in range(len(query)):
@@ -143,23 +142,26 @@ def measure_blocks(
 
 
 @inner_loop
-def find_rivals(
+def find_candidates(
     blocks: Blocks,
     first: int,
     last: int,
     between: Floats,
-    seeds: Indices,
-    rivals: Indices,
+    guesses: Indices,
+    candidates: Indices,
     ceilings: Floats,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> int:
-    """List, in order, the spectra that k of the `seeds` do not beat throughout a tile. Returns the count."""
+    """List the spectra that can be among the k nearest in some window of a tile, and return their count.
+
+    A spectrum cannot be if k of the `guesses` are nearer in every window.
+    """
     totals, lows, highs = blocks.totals[first], blocks.lows, blocks.highs
     least, most, apart = blocks.least, blocks.most, last > first + 1
     for rank in range(len(cal.ks)):
         ceilings[rank] = np.inf
-    for i in range(len(seeds)):
-        s = np.uintp(seeds[i])
+    for i in range(len(guesses)):
+        s = np.uintp(guesses[i])
         if apart:
             ceiling = (totals[s] + between[s]) * (1 + _SLACK) - lows[first, s] + highs[last, s]
         else:
@@ -175,7 +177,7 @@ def find_rivals(
             floors = ordered(load(DOUBLES, least[first, j:]), load(DOUBLES, least[last, j:]))[0]
         found = lane_bits(floors <= ceiling)
         while found:
-            rivals[np.uintp(count)] = spectrum = j + trailing_zeros(found)
+            candidates[np.uintp(count)] = spectrum = j + trailing_zeros(found)
             count += spectrum < len(cal.rows)
             found &= found - 1
     return count

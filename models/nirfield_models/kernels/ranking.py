@@ -1,4 +1,4 @@
-"""The nearest spectra in each window of a tile, a start to a lane.
+"""The nearest spectra in each window of a tile, with one window start in each SIMD lane.
 
 They are ranked by keys: float32 distances read as integers, with the class in the lowest bits, so that a
 minimum and a maximum do all the sorting.
@@ -9,17 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from nirfield_models.arrays import Array, Indices
-from nirfield_models.lanes import Lanes, bits, empty, fill, inner_loop, lane_bits, ordered, subroutine
-from nirfield_models.voting.tiles import KEYS, LANES, SINGLES, Calibration
+from nirfield_models.kernels.lanes import Lanes, bits, empty, fill, inner_loop, lane_bits, ordered, subroutine
+from nirfield_models.kernels.tiles import KEYS, LANES, SINGLES, CalibrationSet
 
-_FEW_RIVALS = 40  # So few are ranked sooner than screened.
+_FEW_CANDIDATES = 40  # Up to this many, screening costs more than it saves.
 _SCREENED_TOGETHER = 32
 
 
 class Tile(NamedTuple):
     """`before` is each spectrum's distance up to the tile's last block.
 
-    The rest are by end. `begun` is 1 in the windows that hold that cell, and `nearest` has k + 1 keys.
+    The others have a row for each window end. `begun` is 1 in the windows that hold that cell.
+    `nearest` has k + 1 keys.
     No key above `limits` can belong to a neighbour. They are -1 where there is no window.
     """
 
@@ -30,7 +31,7 @@ class Tile(NamedTuple):
 
 
 @subroutine
-def new_tile(cal: Calibration) -> Tile:
+def new_tile(cal: CalibrationSet) -> Tile:
     before = empty(SINGLES, (len(cal.rows) + 1,))
     before[-1] = fill(SINGLES, np.inf)  # One past the last spectrum stands for none.
     return Tile(
@@ -39,38 +40,40 @@ def new_tile(cal: Calibration) -> Tile:
 
 
 @inner_loop
-def rank_rivals(tile: Tile, rivals: Indices, seeds: Indices, cells: Array, cal: Calibration) -> int:
-    """Fill `nearest`. The rivals that matter move to the front, in order, and their count is returned.
+def rank_candidates(
+    tile: Tile, candidates: Indices, guesses: Indices, cells: Array, cal: CalibrationSet
+) -> int:
+    """Fill `nearest`. The candidates that matter move to the front, in order, and their count is returned.
 
-    The `seeds` are a guess at those. They set the first limits, and sway only the speed.
+    The `guesses` set the first limits on a neighbour's distance. They affect only the speed.
     """
-    few = len(rivals) <= _FEW_RIVALS
-    _forget(tile, cal)
-    _rank(tile, rivals if few else seeds, cells, cal)
+    few = len(candidates) <= _FEW_CANDIDATES
+    _clear(tile, cal)
+    _rank(tile, candidates if few else guesses, cells, cal)
     if few:
-        return len(rivals)
-    _forget(tile, cal)
+        return len(candidates)
+    _clear(tile, cal)
     count = 0
-    for i in range(0, len(rivals), _SCREENED_TOGETHER):
-        kept = _screen(tile, rivals[i : i + _SCREENED_TOGETHER], rivals[count:], cells)
-        _rank(tile, rivals[count : count + kept], cells, cal)
+    for i in range(0, len(candidates), _SCREENED_TOGETHER):
+        kept = _screen(tile, candidates[i : i + _SCREENED_TOGETHER], candidates[count:], cells)
+        _rank(tile, candidates[count : count + kept], cells, cal)
         count += kept
-    return _screen(tile, rivals[:count], rivals, cells)
+    return _screen(tile, candidates[:count], candidates, cells)
 
 
 @inner_loop
-def _forget(tile: Tile, cal: Calibration) -> None:
+def _clear(tile: Tile, cal: CalibrationSet) -> None:
     for end in range(LANES):
         for rank in range(len(cal.ks) + 1):
             tile.nearest[end, rank] = bits(fill(SINGLES, np.inf))
 
 
 @inner_loop
-def _screen(tile: Tile, rivals: Indices, kept: Indices, cells: Array) -> int:
-    """List in `kept` the rivals that are within the limit of any window. Returns their count."""
+def _screen(tile: Tile, candidates: Indices, kept: Indices, cells: Array) -> int:
+    """List in `kept` the candidates that are within the limit of any window. Returns their count."""
     count = 0
-    for i in range(len(rivals)):
-        s = np.uintp(rivals[i])
+    for i in range(len(candidates)):
+        s = np.uintp(candidates[i])
         distance, margin = tile.before[s], fill(KEYS, 1)
         for end in range(LANES):
             distance += tile.begun[end] * cells[s, end]
@@ -81,11 +84,11 @@ def _screen(tile: Tile, rivals: Indices, kept: Indices, cells: Array) -> int:
 
 
 @inner_loop
-def _rank(tile: Tile, rivals: Indices, cells: Array, cal: Calibration) -> None:
+def _rank(tile: Tile, candidates: Indices, cells: Array, cal: CalibrationSet) -> None:
     before, begun, limits, nearest = tile
-    for i in range(0, len(rivals), 4):
-        s, t = _rival(rivals, i, cal), _rival(rivals, i + 1, cal)
-        u, v = _rival(rivals, i + 2, cal), _rival(rivals, i + 3, cal)
+    for i in range(0, len(candidates), 4):
+        s, t = _candidate(candidates, i, cal), _candidate(candidates, i + 1, cal)
+        u, v = _candidate(candidates, i + 2, cal), _candidate(candidates, i + 3, cal)
         a, b, c, d = before[s], before[t], before[u], before[v]
         for end in range(LANES):
             a, b = a + begun[end] * cells[s, end], b + begun[end] * cells[t, end]
@@ -96,12 +99,12 @@ def _rank(tile: Tile, rivals: Indices, cells: Array, cal: Calibration) -> None:
 
 
 @inner_loop
-def _rival(rivals: Indices, i: int, cal: Calibration) -> np.uintp:
-    return np.uintp(rivals[np.uintp(i)] if i < len(rivals) else len(cal.rows))
+def _candidate(candidates: Indices, i: int, cal: CalibrationSet) -> np.uintp:
+    return np.uintp(candidates[np.uintp(i)] if i < len(candidates) else len(cal.rows))
 
 
 @inner_loop
-def insert(nearest: Lanes, a: Lanes, b: Lanes, c: Lanes, d: Lanes, cal: Calibration) -> None:
+def insert(nearest: Lanes, a: Lanes, b: Lanes, c: Lanes, d: Lanes, cal: CalibrationSet) -> None:
     """Keep the k + 1 smallest keys. Four go together, so that each rank is stored less often."""
     for rank in range(len(cal.ks) + 1):
         held, a = ordered(nearest[rank], a)
@@ -111,11 +114,11 @@ def insert(nearest: Lanes, a: Lanes, b: Lanes, c: Lanes, d: Lanes, cal: Calibrat
 
 
 @inner_loop
-def key(distance: Lanes, spectrum: int | np.uintp, cal: Calibration) -> Lanes:
+def key(distance: Lanes, spectrum: int | np.uintp, cal: CalibrationSet) -> Lanes:
     return bits(distance) & ~cal.class_mask | cal.classes[np.uintp(spectrum)]
 
 
 @inner_loop
-def reach(key: Lanes, cal: Calibration) -> Lanes:
+def reach(key: Lanes, cal: CalibrationSet) -> Lanes:
     """The largest key whose spectrum might in truth be as near as this one's."""
     return key + 2 * (cal.roundings + cal.class_mask)

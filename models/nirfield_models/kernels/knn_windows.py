@@ -6,7 +6,8 @@ import numpy as np
 from numba import uint8
 
 from nirfield_models.arrays import Array, Floats, Indices
-from nirfield_models.lanes import (
+from nirfield_models.kernels.close_calls import ExactSums, new_exact_sums, settle_close_calls
+from nirfield_models.kernels.lanes import (
     Lanes,
     Vector,
     bits,
@@ -19,16 +20,15 @@ from nirfield_models.lanes import (
     tail_sums,
     where,
 )
-from nirfield_models.voting.close_calls import ExactSums, new_exact_sums, settle_close_calls
-from nirfield_models.voting.ranking import Tile, new_tile, rank_rivals
-from nirfield_models.voting.tiles import (
+from nirfield_models.kernels.ranking import Tile, new_tile, rank_candidates
+from nirfield_models.kernels.tiles import (
     DOUBLES,
     KEYS,
     LANES,
     SINGLES,
     Blocks,
-    Calibration,
-    find_rivals,
+    CalibrationSet,
+    find_candidates,
     measure_blocks,
     new_blocks,
 )
@@ -39,18 +39,18 @@ _COUNTS = Vector(uint8, LANES)
 
 
 class _Sweep(NamedTuple):
-    """A way through the tiles of one first block. `between` sums the blocks that lie wholly in the tile."""
+    """Working memory for the tiles that begin in one block. `between` sums the blocks wholly in a tile."""
 
     blocks: Blocks
     between: Floats
-    rivals: Indices
-    seeds: Indices
+    candidates: Indices
+    guesses: Indices
     ceilings: Floats
     tile: Tile
     exact: ExactSums
 
 
-def count_hits(cal: Calibration, queries: Floats, truth: int, edges: Indices, starts: Indices) -> Array:
+def count_hits(cal: CalibrationSet, queries: Floats, truth: int, edges: Indices, starts: Indices) -> Array:
     """How many queries are given the class `truth`, by k, row of `starts`, later edge and lane."""
     hits = np.zeros((len(cal.ks), len(starts) * (len(edges) - 1), LANES), np.uint8)
     queries = np.array(queries, order="C")
@@ -66,12 +66,12 @@ def _count(
     truth: int,
     edges: Indices,
     starts: Floats,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
     blocks, room = new_blocks(len(edges) - 1, cal), len(cal.groups) * LANES
-    rivals, seeds, opening = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room, np.intp)
+    candidates, guesses, opening = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room, np.intp)
     sweep = _Sweep(
-        blocks, np.empty(room), rivals, seeds, np.empty(len(cal.ks)), new_tile(cal), new_exact_sums(cal)
+        blocks, np.empty(room), candidates, guesses, np.empty(len(cal.ks)), new_tile(cal), new_exact_sums(cal)
     )
     for q in range(len(queries)):
         measure_blocks(blocks, queries[q], neighbours[q], edges, cal)
@@ -102,14 +102,15 @@ def _sweep(
     edges: Indices,
     first: int,
     starts: Lanes,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> int:
-    """Each tile's rivals seed the next. The first's seeds are the `count` in `opening`.
+    """Count the hits in each tile whose windows begin in block `first`.
 
-    The second tile's rivals suit the next sweep, so they are left there and their count is returned.
+    A tile starts from the previous tile's candidate neighbours, and the first from `opening[:count]`.
+    The second tile's candidates suit the next block, so they replace those, and their count is returned.
     """
-    blocks, between, rivals, seeds, ceilings, tile, exact = sweep
-    seeded = _copy(opening[:count], seeds)
+    blocks, between, candidates, guesses, ceilings, tile, exact = sweep
+    guessed = _copy(opening[:count], guesses)
     for s in range(len(cal.rows)):
         exact.reached[s] = edges[first * LANES]
     for last in range(first, len(blocks.cells)):
@@ -117,30 +118,30 @@ def _sweep(
             between[s] = between[s] + blocks.totals[last - 1, s] if last > first + 1 else 0
         stops, cells = edges[last * LANES + 1 :][:LANES], blocks.cells[last]
         row = first * (len(edges) - 1) + last * LANES
-        found = find_rivals(blocks, first, last, between, seeds[:seeded], rivals, ceilings, cal)
+        found = find_candidates(blocks, first, last, between, guesses[:guessed], candidates, ceilings, cal)
         own = 0
         for i in range(found):
-            own += cal.classes[np.uintp(rivals[i])] == truth
-        if own == found:  # Then, or if no rival is of the true class, their order does not matter.
+            own += cal.classes[np.uintp(candidates[i])] == truth
+        if own == found:  # If all are of the true class, or none is, their order does not matter.
             for end in range(len(stops)):
                 for k in range(len(cal.ks)):
                     store(hits[k, row + end], load(_COUNTS, hits[k, row + end]) + 1)
         elif own:
-            _frame(tile, starts, stops, min(2, len(query)))
-            _approach(sweep, seeds[:seeded], first, last, cal)
-            _approach(sweep, rivals[:found], first, last, cal)
-            found = rank_rivals(tile, rivals[:found], seeds[:seeded], cells, cal)
-            settle_close_calls(tile, rivals[:found], cells, exact, query, starts, stops, cal)
+            _mark_windows(tile, starts, stops, min(2, len(query)))
+            _sum_to_last_block(sweep, guesses[:guessed], first, last, cal)
+            _sum_to_last_block(sweep, candidates[:found], first, last, cal)
+            found = rank_candidates(tile, candidates[:found], guesses[:guessed], cells, cal)
+            settle_close_calls(tile, candidates[:found], cells, exact, query, starts, stops, cal)
             for end in range(len(stops)):
                 vote(hits, row + end, tile.nearest[end], truth, cal)
-        seeded = _copy(rivals[:found], seeds)
+        guessed = _copy(candidates[:found], guesses)
         if last == first + 1:
-            count = _copy(rivals[:found], opening)
+            count = _copy(candidates[:found], opening)
     return count
 
 
 @inner_loop
-def _frame(tile: Tile, starts: Lanes, stops: Indices, narrowest: int) -> None:
+def _mark_windows(tile: Tile, starts: Lanes, stops: Indices, narrowest: int) -> None:
     for end in range(LANES):
         stop = stops[end] if end < len(stops) else 0
         tile.begun[end] = where(starts < stop, fill(SINGLES, 1), 0)
@@ -148,7 +149,7 @@ def _frame(tile: Tile, starts: Lanes, stops: Indices, narrowest: int) -> None:
 
 
 @inner_loop
-def _approach(sweep: _Sweep, spectra: Indices, first: int, last: int, cal: Calibration) -> None:
+def _sum_to_last_block(sweep: _Sweep, spectra: Indices, first: int, last: int, cal: CalibrationSet) -> None:
     """Sum the distances of some spectra up to the last block."""
     for i in range(len(spectra)):
         s = np.uintp(spectra[i])
@@ -164,7 +165,7 @@ def _copy(source: Indices, target: Indices) -> int:
 
 
 @inner_loop
-def vote(hits: Array, row: int, nearest: Lanes, truth: int | Lanes, cal: Calibration) -> None:
+def vote(hits: Array, row: int, nearest: Lanes, truth: int | Lanes, cal: CalibrationSet) -> None:
     """Add 1 to `hits[k, row]` where the true class wins. Of tied classes, the one with the nearest wins."""
     full, lead = 2 * len(cal.ks), fill(KEYS, 0)
     for k in range(len(cal.ks)):

@@ -44,7 +44,7 @@ class Mode(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ModeStudy:
+class ModeSearch:
     """One mode's results: the paper's table 1 (`plain`), 2 and 3 (`windows`), and 4 and 5 (`filters`).
 
     `models` are those that may vote, filtered if filters were searched. The global model comes first.
@@ -58,14 +58,14 @@ class ModeStudy:
 
 
 @dataclass(frozen=True)
-class Study:
+class VotingSearch:
     """`compensation_votes` and `global_vote` are the paper's tables 6 and 7.
 
     Every score is on the prediction set, which chose the models, so it is no estimate of accuracy.
     """
 
     sets: Sets
-    modes: tuple[ModeStudy, ...]
+    modes: tuple[ModeSearch, ...]
     compensation_votes: tuple[Fusion, ...]
     global_vote: Fusion | None
 
@@ -88,7 +88,7 @@ class Study:
         return Panel(tuple(voters))
 
 
-def run_study(
+def search_votes(
     sets: Sets,
     modes: Sequence[Mode],
     *,
@@ -96,28 +96,28 @@ def run_study(
     step: int = 1,
     norris: bool = True,
     vote: bool = True,
-) -> Study:
+) -> VotingSearch:
     # With two classes a compensation model has one class to get right, and does so by always naming it.
     compensate = vote and len(sets.labels) > 2
-    studies = tuple(
-        _study_mode(sets.columns(mode.start, mode.stop), mode, max_k, step, norris, compensate)
+    by_mode = tuple(
+        _search_mode(sets.columns(mode.start, mode.stop), mode, max_k, step, norris, compensate)
         for mode in track(modes, len(modes), "Searching modes")
     )
     answers = {
         Member(index, model): model.freeze(mode.of(sets.X_cal), sets.y_cal, mode.breaks)(mode.of(sets.X_pred))
         for index, mode in enumerate(modes)
-        for model in studies[index].models
+        for model in by_mode[index].models
     }
     election = Election(answers, sets)
-    return Study(
+    return VotingSearch(
         sets,
-        studies,
+        by_mode,
         election.compensation_votes() if compensate else (),
         election.global_vote() if vote and len(modes) > 1 else None,
     )
 
 
-def _study_mode(sets: Sets, mode: Mode, max_k: int, step: int, norris: bool, compensate: bool) -> ModeStudy:
+def _search_mode(sets: Sets, mode: Mode, max_k: int, step: int, norris: bool, compensate: bool) -> ModeSearch:
     windows = search_windows(sets, max_k, step)
     models = (windows.best, *windows.compensation) if compensate else (windows.best,)
     filters = search_filters(sets, models, mode.breaks, max_k, step) if norris else ()
@@ -125,4 +125,4 @@ def _study_mode(sets: Sets, mode: Mode, max_k: int, step: int, norris: bool, com
     hits = sets.hits_by_k(neighbours[None])[0]
     row = best_row(hits, sets.counts)
     plain = SubModel(0, mode.stop - mode.start, row + 1, Score.of(hits[row], sets.counts))
-    return ModeStudy(mode, plain, windows, filters, tuple(search.best for search in filters) or models)
+    return ModeSearch(mode, plain, windows, filters, tuple(search.best for search in filters) or models)

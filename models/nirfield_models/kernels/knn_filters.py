@@ -1,4 +1,4 @@
-"""kNN on a few windows after each of many gap differences, a query to a lane.
+"""kNN on a few windows after each of many gap differences, with one query in each SIMD lane.
 
 The windows are cut into cells at each other's ends, so that what they share is summed once. The filtered
 spectra are centred and rounded to float32, which puts an error of up to `4 |query| distance` roundings
@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nirfield_models.arrays import Array, Floats, Indices, Mask
-from nirfield_models.lanes import (
+from nirfield_models.kernels.close_calls import close_classes, insert_exactly, may_displace
+from nirfield_models.kernels.knn_windows import vote
+from nirfield_models.kernels.lanes import (
     Lanes,
     bits,
     empty,
@@ -24,11 +26,8 @@ from nirfield_models.lanes import (
     square,
     store,
 )
-from nirfield_models.voting.close_calls import close_classes, contests, insert_exactly
-from nirfield_models.voting.kernel import vote
-from nirfield_models.voting.ranking import insert, key, reach
-from nirfield_models.voting.sets import Sets
-from nirfield_models.voting.tiles import DOUBLES, KEYS, LANES, SINGLES, Calibration, in_lanes
+from nirfield_models.kernels.ranking import insert, key, reach
+from nirfield_models.kernels.tiles import DOUBLES, KEYS, LANES, SINGLES, CalibrationSet, in_lanes
 
 _M = 128
 
@@ -45,20 +44,27 @@ class _Layout(NamedTuple):
     windows: Indices
 
 
-def recognised(sets: Sets, windows: Indices, breaks: list[int], differences: Indices, max_k: int) -> Mask:
-    """Whether a prediction spectrum is given its class, by (order, gap), (start, stop), k and spectrum."""
-    bounds = np.array([0, *breaks, sets.X_cal.shape[1]])
+def recognised(
+    cal: CalibrationSet,
+    queries: Floats,
+    classes: Indices,
+    windows: Indices,
+    breaks: list[int],
+    differences: Indices,
+) -> Mask:
+    """Whether each query is given its class, by (order, gap), (start, stop), k and query."""
+    bounds = np.array([0, *breaks, queries.shape[1]])
     stretches = np.column_stack([bounds[:-1], bounds[1:] - 1]).repeat(np.diff(bounds), axis=0)
     columns = np.unique(np.concatenate([np.arange(*window) for window in windows]))
     edges, cells = np.unique(np.searchsorted(columns, windows), return_inverse=True)
     layout = _Layout(stretches, columns, edges, cells.reshape(-1, 2))
-    cal = Calibration.of(sets, max_k)._replace(roundings=2 * _M + len(columns) + len(edges) + 8)
-    groups = np.vstack([cal.groups, in_lanes(sets.X_pred), in_lanes(cal.rows.mean(axis=0)[None])])
-    truths = in_lanes(sets.y_pred[:, None])[:, 0].astype(np.int32)
+    cal = cal._replace(roundings=2 * _M + len(columns) + len(edges) + 8)
+    groups = np.vstack([cal.groups, in_lanes(queries), in_lanes(cal.rows.mean(axis=0)[None])])
+    truths = in_lanes(classes[:, None])[:, 0].astype(np.int32)
     hits = np.zeros((len(differences), len(windows), len(cal.ks), len(truths), LANES), np.uint8)
     scale = 1e17 / np.sqrt(len(columns)) / max(np.abs(groups).max(), 1e-100)
     _count(hits, groups, truths, differences, scale, layout, cal)
-    return hits.reshape(*hits.shape[:3], -1)[:, :, :max_k, : len(sets.y_pred)] > 0
+    return hits.reshape(*hits.shape[:3], -1)[..., : len(queries)] > 0
 
 
 @kernel
@@ -69,7 +75,7 @@ def _count(
     differences: Indices,
     scale: float,
     layout: _Layout,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
     """`groups` are the calibration spectra, the queries, and last the centre."""
     shape, room = (len(groups), len(layout.columns), LANES), len(cal.groups) * LANES
@@ -116,7 +122,7 @@ def _span(column: int, gap: int, stretches: Indices) -> tuple[int, int]:
 
 
 @inner_loop
-def _measure(sums: Lanes, rough: Array, queries: int, start: int, stop: int, cal: Calibration) -> None:
+def _measure(sums: Lanes, rough: Array, queries: int, start: int, stop: int, cal: CalibrationSet) -> None:
     """Most of the time goes here. Eight spectra go together, so that no sum waits for its last term."""
     query, offset = rough[queries, start:stop], fill(SINGLES, 0)
     for j in range(len(query)):
@@ -138,7 +144,7 @@ def _add(total: Lanes, difference: Lanes) -> Lanes:
 
 
 @inner_loop
-def _rank(nearest: Lanes, keys: Lanes, cells: Lanes, cal: Calibration) -> None:
+def _rank(nearest: Lanes, keys: Lanes, cells: Lanes, cal: CalibrationSet) -> None:
     for s in range(len(cal.rows)):
         distance = cells[0, s]
         for cell in range(1, len(cells)):
@@ -161,12 +167,12 @@ def _settle(
     queries: int,
     start: int,
     stop: int,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
     unsure, last = close_classes(nearest, cal), nearest[len(cal.ks) - 1]
     if lane_bits(nearest[len(cal.ks)] <= reach(last, cal)):
         for s in range(len(cal.rows)):
-            unsure |= contests(keys[s], last, cal)
+            unsure |= may_displace(keys[s], last, cal)
     if not lane_bits(unsure):
         return
     for rank in range(len(cal.ks)):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nirfield_models.arrays import Array, Floats, Indices
-from nirfield_models.lanes import Lanes, empty, fill, inner_loop, lane_bits, subroutine, where
-from nirfield_models.voting.ranking import Tile, key, reach
-from nirfield_models.voting.tiles import DOUBLES, KEYS, Calibration
+from nirfield_models.kernels.lanes import Lanes, empty, fill, inner_loop, lane_bits, subroutine, where
+from nirfield_models.kernels.ranking import Tile, key, reach
+from nirfield_models.kernels.tiles import DOUBLES, KEYS, CalibrationSet
 
 
 class ExactSums(NamedTuple):
@@ -23,7 +23,7 @@ class ExactSums(NamedTuple):
 
 
 @subroutine
-def new_exact_sums(cal: Calibration) -> ExactSums:
+def new_exact_sums(cal: CalibrationSet) -> ExactSums:
     room = len(cal.rows)
     reached, wanted = np.empty(room, np.intp), np.empty(room, np.intp)
     return ExactSums(empty(DOUBLES, (room,)), reached, wanted, empty(DOUBLES, (len(cal.ks),)))
@@ -32,15 +32,15 @@ def new_exact_sums(cal: Calibration) -> ExactSums:
 @inner_loop
 def settle_close_calls(
     tile: Tile,
-    rivals: Indices,
+    candidates: Indices,
     cells: Array,
     exact: ExactSums,
     query: Floats,
     starts: Lanes,
     stops: Indices,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
-    """Where keys are too close to trust, put the true classes. This uses up `tile.before`."""
+    """Rank again in float64 where the float32 keys are too close to trust. Overwrites `tile.before`."""
     max_k, passed = len(cal.ks), 0
     for end in range(len(stops)):
         nearest, limit = tile.nearest[end], tile.limits[end]
@@ -49,12 +49,12 @@ def settle_close_calls(
         if not lane_bits(doubtful):
             continue
         count = 0
-        for i in range(len(rivals)):
-            s = np.uintp(rivals[i])
+        for i in range(len(candidates)):
+            s = np.uintp(candidates[i])
             for cell in range(np.uintp(passed), np.uintp(end + 1)):
                 tile.before[s] += tile.begun[cell] * cells[s, cell]
             rough = key(tile.before[s], s, cal)
-            unsure |= contests(rough, last, cal)
+            unsure |= may_displace(rough, last, cal)
             exact.wanted[np.uintp(count)] = s
             count += lane_bits(doubtful & (rough <= limit)) != 0
         passed = end + 1
@@ -71,7 +71,7 @@ def _rank_exactly(
     query: Floats,
     starts: Lanes,
     stop: int,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
     for rank in range(len(cal.ks)):
         exact.nearest[rank] = fill(DOUBLES, np.inf)
@@ -91,7 +91,7 @@ def insert_exactly(
     unsure: Lanes,
     distance: Lanes,
     spectrum: int | np.uintp,
-    cal: Calibration,
+    cal: CalibrationSet,
 ) -> None:
     """In the `unsure` lanes, put a spectrum's class after those of all that are no farther."""
     carried, label = distance, fill(KEYS, cal.classes[spectrum])
@@ -103,7 +103,7 @@ def insert_exactly(
 
 
 @inner_loop
-def close_classes(nearest: Lanes, cal: Calibration) -> Lanes:
+def close_classes(nearest: Lanes, cal: CalibrationSet) -> Lanes:
     """The lanes in which rounding may have swapped neighbours of two classes."""
     unsure = nearest[0] < 0
     for rank in range(len(cal.ks) - 1):
@@ -113,6 +113,10 @@ def close_classes(nearest: Lanes, cal: Calibration) -> Lanes:
 
 
 @inner_loop
-def contests(rival: Lanes, last: Lanes, cal: Calibration) -> Lanes:
-    """The lanes in which a key could oust the last neighbour. One of the same class would change no vote."""
-    return (rival > last) & (rival <= reach(last, cal)) & (rival & cal.class_mask != last & cal.class_mask)
+def may_displace(candidate: Lanes, last: Lanes, cal: CalibrationSet) -> Lanes:
+    """The lanes in which a spectrum of another class might in truth be nearer than the k-th neighbour."""
+    return (
+        (candidate > last)
+        & (candidate <= reach(last, cal))
+        & (candidate & cal.class_mask != last & cal.class_mask)
+    )

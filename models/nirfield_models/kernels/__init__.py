@@ -1,0 +1,1 @@
+"""The compiled inner loops of the searches. Nothing else in the project imports Numba."""
