@@ -9,6 +9,7 @@ import pytest
 
 from nirfield import Project, load_tables, predict
 from nirfield_models import load_model
+from nirfield_models.frozen.part import PARTS, Part
 
 HERE = Path(__file__).parent
 
@@ -48,3 +49,12 @@ def test_a_released_project_opens_whole(path, tmp_path):
         scans = project.scans.get(range(1, project.scans.count() + 1))
         assert sum(scan.exclusion is not None for scan in scans) == 2
         assert all(scan.raw and scan.counts is not None and scan.reference_id for scan in scans)
+
+
+def test_every_part_is_in_a_released_model():
+    def tags(value):
+        if isinstance(value, Part):
+            return {value.tag} | tags(tuple(vars(value).values()))
+        return set().union(*map(tags, value)) if isinstance(value, tuple) else set()
+
+    assert tags(tuple(map(load_model, HERE.glob("*/*.nirmodel")))) == PARTS.keys()

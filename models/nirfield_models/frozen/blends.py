@@ -6,7 +6,7 @@ from nirfield_models.arrays import Floats, Indices
 from nirfield_models.frozen.steps import Step
 
 
-class WeightedSum(Step):
+class WeightedSum(Step, tag="weighted_sum"):
     steps: tuple[Step, ...]
     weights: Floats
 
@@ -16,7 +16,7 @@ class WeightedSum(Step):
         )
 
 
-class Softmax(Step):
+class Softmax(Step, tag="softmax"):
     """From class scores to probabilities, which models of different kinds can average."""
 
     sharpness: float
@@ -27,7 +27,7 @@ class Softmax(Step):
         return probabilities
 
 
-class Highest(Step):
+class Highest(Step, tag="highest"):
     """The index of the class with the highest score."""
 
     def __call__(self, X: Floats) -> Indices:

@@ -17,7 +17,7 @@ from nirfield_models.frozen.results import Judgement, sentence
 _FAR_OUT = 2.0
 
 
-class Band(Part):
+class Band(Part, tag="band"):
     """Where each class's calibration spectra lie in one mode, one class a row. No verdict depends on it."""
 
     mean: Floats
@@ -25,7 +25,7 @@ class Band(Part):
     high: Floats
 
 
-class Classifier(Part):
+class Classifier(Part, tag="classifier"):
     classes: tuple[str, ...]
     panel: Panel
     gates: tuple[Gate, ...]

@@ -19,7 +19,7 @@ def rbf_kernel(X: Floats, points: Floats) -> Floats:
     return np.expm1(-squared_distances(X, points))
 
 
-class Rbf(Step):
+class Rbf(Step, tag="rbf"):
     """A weighted sum of Gaussians of unit width, one on each of `points`."""
 
     points: Floats
@@ -33,7 +33,7 @@ class Rbf(Step):
         return sums + self.offset
 
 
-class Nearness(Step):
+class Nearness(Step, tag="nearness"):
     """For each class, minus the mean distance to its `k` nearest points, or to as many as it has."""
 
     points: Floats

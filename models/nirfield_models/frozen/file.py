@@ -15,9 +15,9 @@ import numpy as np
 from nirfield_models.arrays import Array
 from nirfield_models.errors import ModelError
 from nirfield_models.files import atomic_write
-from nirfield_models.frozen.part import Part
+from nirfield_models.frozen.migrations import FORMAT_VERSION, migrated
+from nirfield_models.frozen.part import PARTS, Part
 
-FORMAT_VERSION = 1
 LARGEST_BYTES = 1 << 30
 
 _MANIFEST = "model.json"
@@ -55,7 +55,7 @@ def read(path: Path, kind: type[P], try_out: Callable[[P], None]) -> P:
                 raise _NewerFormat(manifest["version"])
             if manifest["sha256"] != _digest(manifest["model"], members):
                 raise ValueError("its checksum does not match")
-            part = _decode(manifest["model"], members)
+            part = _decode(migrated(manifest["model"], manifest["version"]), members)
             if not isinstance(part, kind):
                 raise ValueError("it holds no model")
             try_out(part)
@@ -89,9 +89,13 @@ def _flatten(part: Part) -> tuple[object, dict[str, bytes]]:
 
     def encode(value: Any) -> object:
         match value:
+            case Part(tag=""):
+                raise ModelError(
+                    f"{type(value).__name__} is not one of nirfield's parts, so it cannot be saved."
+                )
             case Part():
                 names = (field.name for field in fields(value))  # type: ignore[arg-type]
-                return {"part": type(value).__name__, "fields": {n: encode(getattr(value, n)) for n in names}}
+                return {"part": value.tag, "fields": {n: encode(getattr(value, n)) for n in names}}
             case np.ndarray():
                 name, buffer = f"{len(arrays)}.npy", io.BytesIO()
                 np.lib.format.write_array(buffer, np.asarray(value, order="C"), (1, 0), allow_pickle=False)
@@ -110,8 +114,8 @@ def _flatten(part: Part) -> tuple[object, dict[str, bytes]]:
 
 def _decode(tree: Any, arrays: Mapping[str, bytes]) -> Any:
     match tree:
-        case {"part": kind, "fields": values}:
-            return Part.kinds[kind](**{name: _decode(value, arrays) for name, value in values.items()})
+        case {"part": tag, "fields": values}:
+            return PARTS[tag](**{name: _decode(value, arrays) for name, value in values.items()})
         case {"array": name}:
             return _array(arrays[name])
         case {"json": value}:

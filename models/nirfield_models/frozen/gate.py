@@ -12,7 +12,7 @@ def _mean_and_variance(X: Floats) -> tuple[Floats, Floats]:
     return mean, np.maximum(np.vecdot(X, X) / X.shape[1] - mean**2, 1e-24)
 
 
-class Level(Step):
+class Level(Step, tag="level"):
     """The mean and the log contrast of a spectrum: what SNV takes out."""
 
     def __call__(self, X: Floats) -> Floats:
@@ -20,7 +20,7 @@ class Level(Step):
         return np.column_stack([mean, 0.5 * np.log(variance)])
 
 
-class Shape(Step):
+class Shape(Step, tag="shape"):
     """`SNV(X) @ matrix` without forming SNV(X), for a matrix whose columns each sum to zero."""
 
     matrix: Floats
@@ -31,7 +31,7 @@ class Shape(Step):
         return shapes
 
 
-class Residual(Step):
+class Residual(Step, tag="residual"):
     """How far a spectrum lies from the plane through `centre` that the orthonormal `axes` span."""
 
     centre: Floats
@@ -44,7 +44,7 @@ class Residual(Step):
         return np.sqrt(np.maximum(squares, 0))[:, None]
 
 
-class Boundary(Part):
+class Boundary(Part, tag="boundary"):
     """A ball around each class's centre, in the space that `step` leads to. A quantity has one class."""
 
     aspect: str
@@ -60,7 +60,7 @@ class Boundary(Part):
         return distances
 
 
-class Gate(Part):
+class Gate(Part, tag="gate"):
     boundaries: tuple[Boundary, ...]
 
     def distances(self, X: Floats, classes: Indices | None = None) -> tuple[Floats, Indices]:

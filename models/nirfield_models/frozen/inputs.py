@@ -39,7 +39,7 @@ class Readings:
         return self.flaws < Flaw.DARK
 
 
-class ModeInput(Part):
+class ModeInput(Part, tag="mode_input"):
     name: str
     #: The usable range, and the mean calibration spectrum on it.
     axis: Floats

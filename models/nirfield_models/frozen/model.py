@@ -20,7 +20,7 @@ from nirfield_models.frozen.results import TRUSTED, Result, Results
 from nirfield_models.frozen.spectra import Spectra
 
 
-class Model(Part):
+class Model(Part, tag="model"):
     method: str
     target: str
     inputs: tuple[ModeInput, ...]

@@ -10,7 +10,7 @@ from nirfield_models.frozen.panel import tally
 from nirfield_models.frozen.steps import Step, in_blocks
 
 
-class NearestNeighbours(Step):
+class NearestNeighbours(Step, tag="nearest_neighbours"):
     """Gives each row the class index that most of its `k` nearest `points` have.
 
     A tied vote goes to the tied class with the nearest neighbour; equal distances go to the lower class.

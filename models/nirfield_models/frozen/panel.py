@@ -9,7 +9,7 @@ from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.steps import Step
 
 
-class Voter(Part):
+class Voter(Part, tag="voter"):
     """`step` takes the usable range of mode number `mode` to a class index."""
 
     name: str
@@ -17,7 +17,7 @@ class Voter(Part):
     step: Step
 
 
-class Panel(Part):
+class Panel(Part, tag="panel"):
     voters: tuple[Voter, ...]
 
     @property

@@ -17,7 +17,7 @@ from nirfield_models.frozen.steps import Step, in_blocks
 _FURTHEST_REPRIEVE = 3.0
 
 
-class Interval(Part):
+class Interval(Part, tag="interval"):
     """Half the width of the 95 % interval, at some levels of the estimate and linear between them."""
 
     levels: Floats
@@ -27,7 +27,7 @@ class Interval(Part):
         return np.interp(estimates, self.levels, self.half_widths)
 
 
-class Member(Part):
+class Member(Part, tag="member"):
     """One mode's calibration. `leverage` is the Mahalanobis distance on its PLS scores."""
 
     step: Step
@@ -61,7 +61,7 @@ def mdw_weights(boundaries: Sequence[Boundary], leverage: Floats, errors: Floats
     return shares
 
 
-class Quantifier(Part):
+class Quantifier(Part, tag="quantifier"):
     members: tuple[Member, ...]
     interval: Interval
     calibrated_range: tuple[float, float]

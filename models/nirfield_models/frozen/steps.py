@@ -22,7 +22,7 @@ def in_blocks(of_rows: Callable[[slice], Array], shape: tuple[int, ...]) -> Arra
     return np.concatenate([of_rows(slice(start, start + rows)) for start in range(0, shape[0] or 1, rows)])
 
 
-class Chain(Step):
+class Chain(Step, tag="chain"):
     steps: tuple[Step, ...]
 
     def __call__(self, X: Floats) -> Array:
@@ -31,14 +31,14 @@ class Chain(Step):
         return X
 
 
-class Take(Step):
+class Take(Step, tag="take"):
     columns: Indices
 
     def __call__(self, X: Floats) -> Floats:
         return X.take(self.columns, axis=1)
 
 
-class Affine(Step):
+class Affine(Step, tag="affine"):
     """`X @ matrix + offset`. With a vector for `matrix`, one number a row."""
 
     matrix: Floats
@@ -48,7 +48,7 @@ class Affine(Step):
         return X @ self.matrix + self.offset
 
 
-class Standardise(Step):
+class Standardise(Step, tag="standardise"):
     centre: Floats
     scale: Floats
 
@@ -56,7 +56,7 @@ class Standardise(Step):
         return (X - self.centre) / self.scale
 
 
-class Snv(Step):
+class Snv(Step, tag="snv"):
     def __call__(self, X: Floats) -> Floats:
         centred: Floats = X - X.mean(axis=1, keepdims=True)
         deviation = np.sqrt(np.einsum("ij,ij->i", centred, centred) / X.shape[1])
@@ -64,7 +64,7 @@ class Snv(Step):
         return centred
 
 
-class Msc(Step):
+class Msc(Step, tag="msc"):
     """Regress each spectrum on `reference`, and take the fitted offset and slope out of it."""
 
     reference: Floats
@@ -78,7 +78,7 @@ class Msc(Step):
         return corrected
 
 
-class Banded(Step):
+class Banded(Step, tag="banded"):
     """A filter with weights of its own at each point: output i is `weights[i] @ x[first[i]:][:width]`."""
 
     first: Indices

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from nirfield import predict, train
 from nirfield_models import ModelError, load_model
+from nirfield_models.frozen.file import checksum
+from nirfield_models.frozen.steps import Step
 
 
 @pytest.fixture(scope="module")
@@ -57,11 +59,12 @@ def test_damage_is_refused_or_changes_nothing(saved, brand_model, where, noise, 
 def test_a_fresh_process_knows_every_part_that_a_file_can_name():
     script = """
 import importlib, pkgutil, nirfield_models
-from nirfield_models.frozen.model import Part
-known = set(Part.kinds)
+import nirfield_models.frozen.model
+from nirfield_models.frozen.part import PARTS
+known = set(PARTS)
 for module in pkgutil.walk_packages(nirfield_models.__path__, "nirfield_models."):
     importlib.import_module(module.name)
-print(set(Part.kinds) - known)
+print(set(PARTS) - known)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
@@ -78,3 +81,16 @@ def test_predicting_imports_numpy_alone(saved, tmp_path):
     )
     assert "MEASURE AGAIN" in output
     assert output.endswith("set()\n")
+
+
+def test_a_user_s_own_step_takes_over_no_stored_one(saved, brand_model, study):
+    class Level(Step):
+        def __call__(self, X):
+            return X[:, :2]
+
+    cartons = study("milk", 6, seed=3)
+    assert list(predict(saved, cartons)) == list(predict(brand_model, cartons))
+    with pytest.raises(ModelError, match="Level is not one of nirfield's parts"):
+        checksum(Level())
+    with pytest.raises(TypeError, match="can have no tag"):
+        type("Level", (Step,), {"__module__": __name__}, tag="level")
