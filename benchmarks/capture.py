@@ -28,7 +28,7 @@ import sys, time
 from nirfield.project import Project
 start = time.perf_counter()
 with Project(sys.argv[1]) as project:
-    project.scans.count(), project.results.recent(), project.samples.count()
+    project.scans.count(), project.checks.recent(), project.samples.count()
     page = project.samples.search()
     project.scans.overlay([sample.name for sample in page], "")
     opened = time.perf_counter()

@@ -45,7 +45,7 @@ def split_mode(source: str | PathLike[str]) -> tuple[str, Path]:
 
 
 def _project_tables(path: Path) -> list[SpectraTable]:
-    with Project(path) as project:
+    with Project(path, read_only=True) as project:
         return project.tables()
 
 

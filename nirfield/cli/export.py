@@ -55,7 +55,7 @@ def command(
             "--sample picks results, not spectra. Add --results, or write an .html report."
         )
     check_outputs([output], [project], force)
-    with Project(project) as store, atomic_write(output, force) as file:
+    with Project(project, read_only=True) as store, atomic_write(output, force) as file:
         if results:
             written = _write_results(store, chosen_results(store, latest, samples), file, suffix)
         else:
@@ -101,12 +101,12 @@ def _write_spectra(project: "Project", checks: bool, file: BinaryIO, suffix: str
     from nirfield_drivers.formats import write_spectra
 
     with fitting_progress():
-        known = [] if checks else project.tables()
-        tables = known or project.tables(field_checks=True)
+        known = [] if checks else project.tables("known")
+        tables = known or project.tables("checks")
     if not tables:
         raise NirfieldError(f"{project.path} holds no {'field checks' if checks else 'spectra'} yet.")
     with progress_bar() as report:
         write_spectra(tables, file, suffix, lambda done, total: report("Writing", done / total))
     written = f"{sum(map(len, tables))} spectra of {'known samples' if known else 'field checks'}."
-    more = project.results.recent(1) and not checks
+    more = project.checks.recent(1) and not checks
     return written + (" For field checks, pass --results or --checks." if more else "")

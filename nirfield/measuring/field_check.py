@@ -11,7 +11,7 @@ from nirfield.measuring.expectation import Expectation, measured, spectra_of
 from nirfield.measuring.run import Run
 from nirfield.measuring.study import interleaved, sample_list
 from nirfield.measuring.triplicate import REPLICATES, Triplicate
-from nirfield.project import StoredResult
+from nirfield.project import StoredCheck
 from nirfield.project.samples import clean_sample_id
 from nirfield_drivers.spectrum import Spectrum
 from nirfield_models.errors import ModelError
@@ -56,7 +56,7 @@ class FieldCheck(Run):
         ]
         self._checksum = model.checksum
         self.result: Result | None = None
-        self.stored: StoredResult | None = None
+        self.stored: StoredCheck | None = None
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -116,10 +116,9 @@ class FieldCheck(Run):
                 claim=self.claim,
             )
         if scans:
-            self.stored = self.bench.project.results.add(
-                result.as_json(),
+            self.stored = self.bench.project.checks.add(
+                [{**result.as_json(), "target": self.model.target}],
                 scans,
-                target=self.model.target,
                 model_name=self._model_name,
                 model_checksum=self._checksum,
                 claim=self.claim,
@@ -133,7 +132,7 @@ def field_checks(
     """Of `sample`, or of each listed sample that the model has yet to judge. `options` go to each check."""
     samples = [sample] if sample is not None else interleaved(sample_list(bench.project))
     if sample is None and not again:
-        judged = bench.project.results.judged_samples(model.checksum)
+        judged = bench.project.checks.judged_samples(model.checksum)
         samples = [listed for listed in samples if listed not in judged]
     if not samples:
         raise NirfieldError("This model has judged every listed sample. Pass --again to check them anew.")

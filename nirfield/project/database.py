@@ -3,17 +3,17 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from nirfield.errors import NirfieldError
+from nirfield.project.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
 from nirfield_drivers.spectrum import Floats
 
-APPLICATION_ID = int.from_bytes(b"NIRF")
-FORMAT_VERSION = 1
 BUSY_TIMEOUT_S = 30
 
 _NO_ROOM = "cannot be written: the disk is full or failing. Free some space; all that was saved is intact"
@@ -49,16 +49,20 @@ def is_project(path: Path) -> bool:
 class Database:
     """Lends each transaction a connection of its own, so that any thread may read or write."""
 
-    def __init__(self, path: Path, operator: str, create: bool) -> None:
+    def __init__(self, path: Path, operator: str, create: bool, read_only: bool) -> None:
         self.path = path
         self.operator = operator
         self._idle: list[sqlite3.Connection] = []
+        self._scratch: TemporaryDirectory[str] | None = None
         self._check_path(create)
-        # On a read-only disk SQLite cannot make its side files, and nobody can be writing.
-        frozen = not os.access(path.resolve().parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        self._uri = path.resolve().as_uri() + ("?mode=ro&immutable=1" if frozen else "")
+        file = path.resolve()
+        writable = os.access(file.parent, os.W_OK) and (not file.exists() or os.access(file, os.W_OK))
+        # Where SQLite cannot make or remove its side files and finds none, nobody is writing.
+        frozen = not writable and not Path(f"{file}-wal").exists()
+        self._uri = file.as_uri() + ("?mode=ro&immutable=1" if frozen else "")
+        self._read_only = read_only or not writable
         try:
-            self._prepare(frozen)
+            self._prepare()
         except BaseException:
             self.close()
             raise
@@ -69,6 +73,8 @@ class Database:
 
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """All or nothing, and on the disk when the block ends."""
+        if self._read_only:
+            raise ProjectError(f"The project {self.path} {_NO_ACCESS}.")
         return self._transaction("BEGIN IMMEDIATE")
 
     def signature(self, time: datetime | None = None) -> dict[str, str]:
@@ -79,6 +85,8 @@ class Database:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def _check_path(self, create: bool) -> None:
         if self.path.resolve().drive.startswith("\\\\"):
@@ -91,22 +99,31 @@ class Database:
         elif not (self.path.is_file() and self.path.stat().st_size == 0) and not is_project(self.path):
             raise ProjectError(f"{self.path} is not a nirfield project. Name another file with --project.")
 
-    def _prepare(self, frozen: bool) -> None:
+    def _prepare(self) -> None:
         with self.reading() as sql:
-            version = _version(sql)
+            version = format_of(sql)
         if version > FORMAT_VERSION:
             raise ProjectError(
                 f"{self.path} has project format {version}, from a newer release; this one reads up to "
                 f"format {FORMAT_VERSION}. Upgrade nirfield."
             )
-        if version == 0:
-            with self.writing() as sql:
-                if _version(sql) == 0:
-                    _create(sql)
-        if not frozen:
+        if version < FORMAT_VERSION:
+            if self._read_only:
+                self._switch_to_copy()
+            with self._transaction("BEGIN IMMEDIATE") as sql:
+                migrate(sql)
+        if not self._read_only:
             # Only now, so that the mark that `is_project` looks for is in the main file from the start.
             with self._transaction("PRAGMA journal_mode = WAL"):
                 pass
+
+    def _switch_to_copy(self) -> None:
+        """An older project that must stay as it is gets upgraded in a temporary copy."""
+        self._scratch = TemporaryDirectory(prefix="nirfield-")
+        self._uri = Path(self._scratch.name, "project.db").as_uri()
+        with self.reading() as sql, closing(sqlite3.connect(self._uri, uri=True)) as copy:
+            sql.backup(copy)
+        self._idle.pop().close()
 
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[sqlite3.Connection]:
@@ -116,6 +133,7 @@ class Database:
                 with sql:
                     sql.execute(opening).fetchall()
                     yield sql
+                _checkpoint(sql)
             finally:
                 self._idle.append(sql)
         except UnicodeEncodeError as error:
@@ -138,26 +156,19 @@ class Database:
             return sql
 
 
-def _version(sql: sqlite3.Connection) -> int:
-    return int(sql.execute("PRAGMA user_version").fetchone()[0])
+def _checkpoint(sql: sqlite3.Connection) -> None:
+    """Move the write-ahead log into the main file, so that a copy of that file alone is whole.
 
-
-def _create(sql: sqlite3.Connection) -> None:
-    for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
-        sql.execute(statement)
-    for (table,) in sql.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-        for change in ("DELETE", "UPDATE OF id, name" if table == "samples" else "UPDATE"):
-            sql.execute(
-                f"CREATE TRIGGER no_{change.split()[0].lower()}_in_{table} BEFORE {change} ON {table} "
-                "BEGIN SELECT RAISE(ABORT, 'a nirfield project is only added to'); END"
-            )
-    sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    A reader holds this up, so readers do it too. What is committed is safe in the log if it fails.
+    """
+    with suppress(sqlite3.OperationalError):
+        sql.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def insert(sql: sqlite3.Connection, table: str, row: Mapping[str, object]) -> int:
+    names = '", "'.join(row)
     cursor = sql.execute(
-        f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", tuple(row.values())
+        f'INSERT INTO {table} ("{names}") VALUES ({", ".join("?" * len(row))})', tuple(row.values())
     )
     assert cursor.lastrowid is not None
     return cursor.lastrowid

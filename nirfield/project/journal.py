@@ -3,12 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from sqlite3 import Row
 from typing import Any, Literal
 
 from nirfield.project.database import Database, insert
 from nirfield.project.records import InstrumentCheck
 
-EntryKind = Literal["warm-up started", "warm-up skipped", "plan", "instrument check"]
+EntryKind = Literal["warm-up started", "warm-up skipped", "plan", "instrument check", "notes"]
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,7 @@ class Journal:
                 "WHERE kind = ? AND instrument = coalesce(?, instrument) ORDER BY id DESC LIMIT ?",
                 (kind, instrument, limit),
             )
-            return [
-                Entry(name, json.loads(details), operator, datetime.fromisoformat(time))
-                for name, details, operator, time in rows
-            ]
+            return list(map(entry, rows))
 
     def last(self, kind: EntryKind, instrument: str | None = None) -> Entry | None:
         return next(iter(self.entries(kind, instrument, limit=1)), None)
@@ -51,13 +49,15 @@ class Journal:
 
     def instrument_checks(self, instrument: str | None = None) -> list[InstrumentCheck]:
         """Newest first."""
-        checks = []
-        for entry in self.entries("instrument check", instrument):
-            details = {**entry.details, "scan_ids": tuple(entry.details["scan_ids"])}
-            del details["passed"]
-            checks.append(
-                InstrumentCheck(
-                    instrument=entry.instrument, operator=entry.operator, time=entry.time, **details
-                )
-            )
-        return checks
+        return list(map(instrument_check, self.entries("instrument check", instrument)))
+
+
+def entry(row: Row) -> Entry:
+    time = datetime.fromisoformat(row["time"])
+    return Entry(row["instrument"], json.loads(row["details"]), row["operator"], time)
+
+
+def instrument_check(entry: Entry) -> InstrumentCheck:
+    details = {**entry.details, "scan_ids": tuple(entry.details["scan_ids"])}
+    del details["passed"]
+    return InstrumentCheck(instrument=entry.instrument, operator=entry.operator, time=entry.time, **details)

@@ -3,14 +3,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from nirfield.project.checks import Checks, Results
 from nirfield.project.database import Database
 from nirfield.project.imports import Imported, Sheet, import_data
 from nirfield.project.journal import Journal
 from nirfield.project.references import References
-from nirfield.project.results import Results
 from nirfield.project.samples import Samples
 from nirfield.project.scans import Scans
-from nirfield.project.tables import read_tables
+from nirfield.project.tables import Selection, read_tables
 from nirfield_drivers.table import SpectraTable
 
 
@@ -18,27 +18,32 @@ class Project:
     """An open project file. Any thread may use it, and any number of programs at once.
 
     `operator` signs what is added, and defaults to the login name. With `create`, a missing file is made.
+    A project of an older format is upgraded, unless it is `read_only` or cannot be written.
     """
 
-    def __init__(self, path: Path | str, *, create: bool = False, operator: str | None = None) -> None:
+    def __init__(
+        self, path: Path | str, *, create: bool = False, read_only: bool = False, operator: str | None = None
+    ) -> None:
         self.path = Path(path)
-        self.database = Database(self.path, operator or _login_name(), create)
+        self.database = Database(self.path, operator or _login_name(), create, read_only)
         self.samples = Samples(self.database)
         self.scans = Scans(self.database)
         self.references = References(self.database)
-        self.results = Results(self.database)
+        self.checks = Checks(self.database)
+        self.results = Results(self.checks)
         self.journal = Journal(self.database)
 
     @property
     def operator(self) -> str:
         return self.database.operator
 
-    def tables(self, *, field_checks: bool = False) -> list[SpectraTable]:
-        """The accepted scans of known samples, or else those of all field checks: one table an axis.
+    def tables(self, of: Selection = "all") -> list[SpectraTable]:
+        """The accepted scans of studies and checks, one table an axis.
 
-        Labels and lab values are the current ones, cuvettes are in `mode`, and masked points are NaN.
+        Labels and lab values are the current ones, cuvettes are in `mode`, and masked points are NaN. A check
+        has its `claim`, and no label until a person confirms one.
         """
-        return read_tables(self.database, field_checks)
+        return read_tables(self.database, of)
 
     def import_data(
         self,

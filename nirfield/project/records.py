@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,19 +11,6 @@ from nirfield_drivers.table import AxisUnit, Quantity
 
 #: Why a scan was taken: to build models from, to be judged by one, or to check the instrument.
 Purpose = Literal["study", "check", "control"]
-
-_ANSWER_COLUMNS = (
-    "status",
-    "claim",
-    "label",
-    "value",
-    "low",
-    "high",
-    "unit",
-    "reason",
-    "nearest",
-    "estimate",
-)
 
 
 def mask_above(values: Floats, ceiling: float | None) -> Floats:
@@ -86,44 +73,6 @@ class StoredScan:
     @property
     def masked(self) -> Floats:
         return mask_above(self.values, self.ceiling)
-
-
-@dataclass(frozen=True, kw_only=True)
-class StoredResult:
-    id: int
-    sample: str
-    claim: str | None
-    #: The object that `--json` prints: `status`, `reason`, `label` or `value`, and the rest.
-    answer: dict[str, Any]
-    #: What the model tells: the name of its label or lab value.
-    target: str
-    model_name: str
-    model_checksum: str
-    scan_ids: tuple[int, ...]
-    instrument: str
-    simulated: bool
-    operator: str
-    time: datetime
-
-    @property
-    def status(self) -> str:
-        return str(self.answer["status"])
-
-    def as_row(self) -> dict[str, str | int | float | None]:
-        """Flat, and with the same columns for a class and a quantity."""
-        return {
-            "sample": self.sample,
-            "target": self.target,
-            **{name: self.answer.get(name) for name in _ANSWER_COLUMNS},
-            "time": self.time.isoformat(timespec="seconds"),
-            "operator": self.operator,
-            "instrument": self.instrument,
-            "simulated": "yes" if self.simulated else "no",
-            "model": self.model_name,
-            "model_checksum": self.model_checksum,
-            "check": self.id,
-            "scans": " ".join(map(str, self.scan_ids)),
-        }
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Samples, and what is known of them."""
 
+import math
 from collections.abc import Mapping
 from datetime import datetime
 from sqlite3 import Connection, Row
@@ -12,6 +13,17 @@ MAX_ID_LENGTH = 200
 
 #: Columns that describe a scan, and never its sample.
 SCAN_COLUMNS = ("sample", "replicate", "file", *ORIGIN_COLUMNS)
+#: Columns that say where a sample belongs, and are neither a class nor a lab value.
+GROUP_COLUMNS = ("set", "claim", "lot", "batch", "day", "date")
+
+# Whoever corrects a sample's class no longer vouches for the checks that were confirmed as the old one.
+_WITHDRAW_CONFIRMATIONS = """
+    INSERT INTO confirmations ("check", target, label, reason, operator, time)
+    SELECT checks.id, target, '', 'the sample was relabelled', :operator, :time
+    FROM checks CROSS JOIN current_confirmations AS confirmed ON confirmed."check" = checks.id
+    WHERE checks.sample = :sample AND target = :name AND label != :value
+    AND label = (SELECT value FROM current_facts WHERE sample = :sample AND name = :name)
+"""
 
 
 class Samples:
@@ -64,10 +76,22 @@ class Samples:
             query = "SELECT name, label FROM sample_list l JOIN samples s ON s.id = l.sample ORDER BY l.id"
             return dict(sql.execute(query).fetchall())
 
+    def claim_of(self, name: str, target: str = "label") -> str | None:
+        """What the sample is said to be: its `claim` or, in the sample list, its class for `target`."""
+        with self._database.reading() as sql:
+            sample_id = find_sample(sql, name)
+            facts = current_facts(sql, sample_id) if sample_id else {}
+            listed = sql.execute("SELECT 1 FROM sample_list WHERE sample = ?", (sample_id,)).fetchone()
+        return facts.get("claim") or (facts.get(target) if listed else None)
+
     def fact_names(self) -> list[str]:
         """`label` and the lab values in use: what a model can be trained for."""
         with self._database.reading() as sql:
-            return [name for (name,) in sql.execute("SELECT name FROM facts GROUP BY name ORDER BY min(id)")]
+            query = (
+                "SELECT name FROM (SELECT id, name FROM facts UNION ALL "
+                "SELECT id, target FROM confirmations) WHERE name != 'claim' GROUP BY name ORDER BY min(id)"
+            )
+            return [name for (name,) in sql.execute(query)]
 
     def history(self, sample: str) -> list[Fact]:
         """Every value that was ever on record for the sample, oldest first."""
@@ -116,7 +140,7 @@ def ensure_sample(sql: Connection, name: str) -> int:
 def spellings(sql: Connection) -> dict[str, str]:
     """The names of facts by their folded case, so that `Fat` makes no second column beside `fat`."""
     names = [name for (name,) in sql.execute("SELECT DISTINCT name FROM facts")]
-    return {name.casefold(): name for name in [*names, "label", "set"]}
+    return {name.casefold(): name for name in [*names, "label", "set", "claim", "lot"]}
 
 
 def as_number(cell: str) -> float | None:
@@ -124,6 +148,17 @@ def as_number(cell: str) -> float | None:
         return float(cell)
     except ValueError:
         return None
+
+
+def lab_values(facts: Mapping[str, str]) -> dict[str, float]:
+    numbers = {name: as_number(value) for name, value in facts.items()}
+    return {
+        name: number
+        for name, number in numbers.items()
+        if number is not None
+        and math.isfinite(number)
+        and name.casefold() not in ("label", "class", *GROUP_COLUMNS)
+    }
 
 
 def _holds_numbers(sql: Connection, name: str) -> bool:
@@ -140,7 +175,9 @@ def current_facts(sql: Connection, sample_id: int) -> dict[str, str]:
 def add_fact(
     sql: Connection, sample_id: int, name: str, value: str, reason: str, signature: Mapping[str, str]
 ) -> None:
-    insert(sql, "facts", {"sample": sample_id, "name": name, "value": value, "reason": reason, **signature})
+    fact = {"sample": sample_id, "name": name, "value": value, "reason": reason, **signature}
+    sql.execute(_WITHDRAW_CONFIRMATIONS, fact)
+    insert(sql, "facts", fact)
     if name == "label":
         (sample,) = sql.execute("SELECT name FROM samples WHERE id = ?", (sample_id,)).fetchone()
         search = f"{sample}\n{value}".casefold()

@@ -132,8 +132,8 @@ class Scans:
     def last(self, instrument: str, configuration: str) -> StoredScan | None:
         """The last scan that this project itself took with one set-up."""
         where = (
-            "WHERE source = '' AND scan.id = "
-            "(SELECT max(id) FROM scans WHERE instrument = ? AND configuration = ?)"
+            "WHERE scan.id = (SELECT max(id) FROM scans "
+            "WHERE instrument = ? AND configuration = ? AND source = '')"
         )
         with self._database.reading() as sql:
             return next(iter(_select(sql, where, instrument, configuration)), None)

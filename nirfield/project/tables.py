@@ -1,58 +1,113 @@
-"""A project's scans as tables, for training and export."""
+"""A project's scans as tables, for training, prediction and export."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import dataclass
 from sqlite3 import Connection, Row
+from typing import Literal
 
 import numpy as np
 
 from nirfield.project.database import Database, unpack
 from nirfield.project.records import mask_above
+from nirfield.project.samples import GROUP_COLUMNS, lab_values
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.progress import track
 
+#: `known` is the studies, and the checks that have a confirmed class or a lab value.
+Selection = Literal["all", "known", "checks"]
+
 _SCANS = """
-    SELECT scan.*, name, (SELECT result FROM result_scans WHERE result_scans.scan = scan.id) AS result
+    SELECT scan.*, name, (
+        SELECT min(coalesce(first_portion, id)) FROM check_scans JOIN checks ON checks.id = "check"
+        WHERE check_scans.scan = scan.id AND purpose = 'check'
+    ) AS "check"
     FROM accepted_scans AS scan JOIN samples ON samples.id = scan.sample
-    WHERE {} ORDER BY scan.sample, scan.id
-"""
-_FIELD_CHECKS = "purpose = 'check' AND result IS NOT NULL"
-# A field check's id is whatever was on the carton, so its scans count as a known sample's only once it
-# has a label or a lab value, and never beside study scans of the same id.
-_KNOWN_SAMPLES = f"""
-    purpose = 'study' OR {_FIELD_CHECKS}
-    AND NOT EXISTS (SELECT 1 FROM scans WHERE sample = scan.sample AND purpose = 'study')
-    AND EXISTS (
-        SELECT 1 FROM current_facts AS fact
-        WHERE sample = scan.sample AND (fact.name = 'label' OR CAST(value AS REAL) = value)
-    )
+    WHERE purpose = 'study' OR "check" IS NOT NULL ORDER BY scan.sample, scan.id
 """
 
 
-def read_tables(database: Database, field_checks: bool) -> list[SpectraTable]:
+@dataclass(frozen=True)
+class _Measurement:
+    """A sample's study scans, or one check of it with any further portion."""
+
+    #: None for the study.
+    check: int | None
+    sample: str
+    cells: dict[str, str]
+    known: bool
+
+
+def read_tables(database: Database, of: Selection) -> list[SpectraTable]:
     with database.reading() as sql:
-        scans = sql.execute(_SCANS.format(_FIELD_CHECKS if field_checks else _KNOWN_SAMPLES)).fetchall()
-        facts: dict[int, dict[str, str]] = defaultdict(dict)
-        for sample, name, value in sql.execute("SELECT sample, name, value FROM current_facts ORDER BY id"):
-            facts[sample][name] = value
-        checks = Counter(sample for sample, _ in {(scan["sample"], scan["result"]) for scan in scans})
-
-        def cells(scan: Row) -> dict[str, str]:
-            own = _cells(scan, facts[scan["sample"]])
-            if field_checks and checks[scan["sample"]] > 1:
-                # Under one id, two checks would be averaged into a sample that never was.
-                own["sample"] += f" (check {scan['result']})"
-            return own
-
+        scans = sql.execute(_SCANS).fetchall()
+        measurements = {
+            key: measurement
+            for key, measurement in _measurements(sql, scans).items()
+            if {"all": True, "known": measurement.known, "checks": measurement.check is not None}[of]
+        }
+        cells = _with_ids(measurements, join_known=of != "checks")
         by_axis: dict[int, list[Row]] = defaultdict(list)
         for scan in scans:
-            by_axis[scan["axis"]].append(scan)
+            if _key(scan) in cells:
+                by_axis[scan["axis"]].append(scan)
         return [_table(sql, alike, cells, str(database.path)) for alike in by_axis.values()]
 
 
+def _key(scan: Row) -> tuple[int, int | None]:
+    return scan["sample"], scan["check"]
+
+
+def _measurements(sql: Connection, scans: list[Row]) -> dict[tuple[int, int | None], _Measurement]:
+    facts = _by_owner(sql, "SELECT sample, name, value FROM current_facts ORDER BY id")
+    confirmed = _by_owner(sql, 'SELECT "check", target, label FROM current_confirmations')
+    stated = {row["id"]: row for row in sql.execute("SELECT id, claim, lot FROM checks")}
+    names = {_key(scan): scan["name"] for scan in scans}
+    found = {}
+    for (sample, check), name in names.items():
+        if check is None:
+            found[sample, check] = _Measurement(None, name, facts[sample], known=True)
+            continue
+        # A check's id is whatever was on the carton, so the lab values of a study of that id are not its own.
+        values = {} if (sample, None) in names else lab_values(facts[sample])
+        cells = {n: cell for n, cell in facts[sample].items() if n in values or n.casefold() in GROUP_COLUMNS}
+        cells |= {column: stated[check][column] for column in ("claim", "lot") if stated[check][column]}
+        found[sample, check] = _Measurement(
+            check, name, cells | confirmed[check], bool(values or confirmed[check])
+        )
+    return found
+
+
+def _by_owner(sql: Connection, query: str) -> dict[int, dict[str, str]]:
+    found: dict[int, dict[str, str]] = defaultdict(dict)
+    for owner, name, value in sql.execute(query):
+        found[owner][name] = value
+    return found
+
+
+def _with_ids(
+    measurements: Mapping[tuple[int, int | None], _Measurement], join_known: bool
+) -> dict[tuple[int, int | None], dict[str, str]]:
+    """Scans under one id are averaged, so checks share one only where they are known to be of one sample."""
+    firsts: dict[object, _Measurement] = {}
+    first_of = {}
+    for key, measurement in measurements.items():
+        alike = (measurement.sample, *sorted(measurement.cells.items()))
+        first_of[key] = firsts.setdefault(alike if join_known and measurement.known else key, measurement)
+    sharing = Counter(first.sample for first in firsts.values())
+    return {
+        key: {
+            "sample": first.sample
+            + (f" (check {first.check})" if first.check and sharing[first.sample] > 1 else ""),
+            **first.cells,
+        }
+        for key, first in first_of.items()
+    }
+
+
 def _table(
-    sql: Connection, scans: list[Row], cells: Callable[[Row], dict[str, str]], source: str
+    sql: Connection, scans: list[Row], cells: Mapping[tuple[int, int | None], dict[str, str]], source: str
 ) -> SpectraTable:
     query = "SELECT points, unit, quantity FROM axes WHERE id = ?"
     points, unit, quantity = sql.execute(query, (scans[0]["axis"],)).fetchone()
@@ -62,7 +117,7 @@ def _table(
     for row, scan in enumerate(track(scans, len(scans), "Reading the project")):
         (spectrum,) = sql.execute("SELECT spectrum FROM readings WHERE scan = ?", (scan["id"],)).fetchone()
         values[row] = mask_above(unpack(spectrum), scan["ceiling"])
-        for name, cell in cells(scan).items():
+        for name, cell in _cells(scan, cells[_key(scan)]).items():
             if cell:
                 columns[name][row] = cell
     return SpectraTable(
@@ -70,12 +125,12 @@ def _table(
     )
 
 
-def _cells(scan: Row, facts: dict[str, str]) -> dict[str, str]:
+def _cells(scan: Row, of_sample: dict[str, str]) -> dict[str, str]:
     return {
-        "sample": scan["name"],
+        "sample": of_sample["sample"],
         "replicate": str(scan["replicate"]),
-        **json.loads(scan["cells"]),
-        **facts,
+        **(json.loads(scan["cells"]) if scan["cells"] != "{}" else {}),
+        **of_sample,
         "mode": scan["mode"],
         "instrument": scan["instrument"],
         "scan_config": scan["configuration"],

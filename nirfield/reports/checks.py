@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nirfield import verdicts
-from nirfield.project import Project, StoredResult, StoredScan
+from nirfield.project import Project, StoredCheck, StoredResult, StoredScan
 from nirfield.reports import drawing
 from nirfield.reports.page import Key, render
 from nirfield.reports.sketch import HEIGHT, WIDTH, Sketch, sketch
@@ -18,7 +18,7 @@ from nirfield_models.progress import track
 
 @dataclass(frozen=True)
 class Check:
-    stored: StoredResult
+    stored: StoredCheck
     result: Result
     verdict: str
     #: `good`, `bad`, or `open` where the check says nothing about the sample.
@@ -38,16 +38,16 @@ class Check:
 def checks_report(project: Project, results: Sequence[StoredResult]) -> str:
     history = defaultdict(list)
     for stored in project.results.all():
-        history[stored.sample, stored.target].append(stored.id)
+        history[stored.sample, stored.target].append(stored.check.id)
     checks = [
-        _check(stored, project.scans.get(stored.scan_ids), history[stored.sample, stored.target])
+        _check(stored, project.scans.get(stored.check.scan_ids), history[stored.sample, stored.target])
         for stored in track(results, len(results), "Drawing the report")
     ]
     return render(
         "checks.html",
         project=project.path.name,
         checks=checks,
-        simulated=sum(stored.simulated for stored in results),
+        simulated=sum(stored.check.simulated for stored in results),
         tally=Counter((check.verdict, check.tone) for check in checks).most_common(),
         width=WIDTH,
         height=HEIGHT,
@@ -66,7 +66,7 @@ def _check(stored: StoredResult, scans: Sequence[StoredScan], history: Sequence[
     ]
     quantity, axis = (scans[0].quantity or "value").capitalize(), drawing.axis_name(scans[0].unit).lower()
     return Check(
-        stored=stored,
+        stored=stored.check,
         result=result,
         verdict=verdicts.headline(result),
         tone="good" if result.status == "ok" else "open" if result.status in NOT_JUDGED else "bad",
@@ -77,7 +77,7 @@ def _check(stored: StoredResult, scans: Sequence[StoredScan], history: Sequence[
         colours=[colour for colour, _ in curves],
         legend=drawing.line_legend(modes) if any(modes) else [],
         caption=f"{quantity} by {axis}, {'each scan' if singly else 'mean of the scans'}",
-        later=[number for number in history if number > stored.id],
+        later=[number for number in history if number > stored.check.id],
     )
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from rich.text import Text
 
 from nirfield.measuring import Answer, FieldCheck, Prompt
-from nirfield.project import StoredResult
+from nirfield.project import StoredCheck
 from nirfield.tui.model_files import ModelFile
 from nirfield.tui.state import State
 from nirfield.tui.style import ACCENT, BAD, DOUBT, FAINT, GOOD, keys, paragraphs, plain
@@ -80,8 +80,8 @@ def verdict_card(check: FieldCheck) -> Card:
     )
 
 
-def recent_row(stored: StoredResult) -> list[Text]:
-    result = Result.from_json(stored.answer)
+def recent_row(stored: StoredCheck) -> list[Text]:
+    result = Result.from_json(stored.answers[0])
     tone, word = _tone(result.status), headline(result)
     if result.value is not None:
         word = f"{word} {rounded(result.value, result)} {result.unit}".removeprefix("OK ").strip()

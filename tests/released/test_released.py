@@ -40,7 +40,7 @@ def test_a_released_model_gives_the_same_results(path):
 @pytest.mark.parametrize("path", sorted(HERE.glob("*/project.db")), ids=lambda path: path.parent.name)
 def test_a_released_project_opens_whole(path, tmp_path):
     with Project(shutil.copy(path, tmp_path)) as project:
-        (table,), (exported,) = project.tables(), load_tables(path.with_suffix(".csv"))
+        (table,), (exported,) = project.tables("known"), load_tables(path.with_suffix(".csv"))
         np.testing.assert_array_equal(table.values, exported.values)
         assert_holds(table.columns, exported.columns)
         rows = [result.as_row() for result in project.results.all()]

@@ -224,8 +224,8 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         self.sample.placeholder = plain(hint).plain
 
     def _load_recent(self) -> None:
-        results = self.shared.project.results
-        self.background(lambda: list(map(recent_row, results.recent(_RECENT))), self.recent.show, "recent")
+        checks = self.shared.project.checks
+        self.background(lambda: list(map(recent_row, checks.recent(_RECENT))), self.recent.show, "recent")
 
 
 def _folder(path: Path, titled: dict[Path, str]) -> str:

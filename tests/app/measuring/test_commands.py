@@ -159,4 +159,4 @@ def test_exported_verdicts_never_come_back_as_known_labels(brand_model, name):
     nirfield("export", "-o", name, "--results")
     assert "a model's answers" in nirfield("import", name, code=1).stderr
     with Project("nirfield.db") as project:
-        assert project.tables() == []
+        assert project.tables("known") == []

@@ -47,25 +47,28 @@ def with_input(model, **changes):
 )
 def test_a_verdict_is_stored_with_its_scans_and_its_model(handheld, project, milk, sample, status):
     run = check(handheld, sample, milk, claim="DUNMOOR")
-    (stored,) = project.results.all()
-    assert (run.result.status, stored.answer, stored.claim) == (status, run.result.as_json(), "dunmoor")
+    (stored,) = project.checks.all()
+    assert (run.result.status, stored.claim) == (status, "dunmoor")
+    assert stored.answers == ({**run.result.as_json(), "target": "label"},)
     assert (stored.model_checksum, stored.scan_ids, stored.simulated) == (milk.checksum, (1, 2, 3), True)
 
 
 def test_one_id_twice_is_two_checks_and_the_project_gives_the_same_results(handheld, project, milk):
     runs = [check(handheld, "carton", milk, claim=claim) for claim in ("dunmoor", "elmcroft")]
     assert [run.stored.scan_ids for run in runs] == [(1, 2, 3), (4, 5, 6)]
-    again = nirfield.predict(milk, project.tables(field_checks=True))
+    again = nirfield.predict(milk, project.tables())
     assert list(again.samples) == ["carton (check 1)", "carton (check 2)"]
     for run, result in zip(runs, again, strict=True):
         assert result.modes[""]["distance"] == pytest.approx(run.result.modes[""]["distance"])
-    assert project.tables() == []
+    assert project.tables("known") == []
 
 
-def test_only_a_labelled_check_becomes_training_data(handheld, project, milk):
+def test_only_a_confirmed_check_has_a_label(handheld, project, milk):
     check(handheld, "c1", milk, claim="dunmoor")
     check(handheld, "c2", milk, label="dunmoor")
-    assert set(project.tables()[0].columns["sample"]) == {"c2"}
+    assert "label" not in project.tables()[0].columns
+    project.checks.confirm({2: "dunmoor"})
+    assert project.tables()[0].columns["label"] == [""] * 3 + ["dunmoor"] * 3
 
 
 def test_a_check_asks_for_exactly_the_cuvettes_of_the_model(grating, project, water):

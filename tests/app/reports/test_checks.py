@@ -15,9 +15,11 @@ HASH = "0123456789abcdef" * 4
 
 
 def record(project, scans, result):
-    return project.results.add(
-        result.as_json(), scans, target="t", model_name="m.nirmodel", model_checksum=HASH, claim=result.claim
+    answer = {**result.as_json(), "target": "t"}
+    check = project.checks.add(
+        [answer], scans, model_name="m.nirmodel", model_checksum=HASH, claim=result.claim
     )
+    return check.results[0]
 
 
 @pytest.fixture
@@ -28,22 +30,21 @@ def project(tmp_path):
         connect("sim:nir-m-r2", real_time=False) as connection,
     ):
         bench = Bench(project, connection)
-        for sample in ("<script>", "Süd 3"):
-            run_unattended(Study(bench, sample))
         for sample, status in (("<script>", "bad_scan"), ("Süd 3", "mismatch"), ("<script>", "ok")):
+            run_unattended(Study(bench, sample, again=True))
             label = {"ok": "a", "mismatch": "b"}.get(status)
             result = Result(sample=sample, kind="class", status=status, reason="Why.", claim="a", label=label)
-            record(project, project.scans.of_sample(sample), result)
+            record(project, project.scans.of_sample(sample)[-3:], result)
         yield project
 
 
 def test_a_check_carries_its_whole_record(read, project):
     stored = project.results.all()[1]
     page = read(reports.checks_report(project, [stored]))
-    time = stored.time.isoformat(" ", "seconds")
+    time = stored.check.time.isoformat(" ", "seconds")
     assert (
         f"Süd 3 simulated MISMATCH Why. Claim a Answer t: b Time {time} Operator <i>op</i> "
-        f"Instrument {stored.instrument} Record check 2, 3 scans Model m.nirmodel Model hash {HASH}"
+        f"Instrument {stored.check.instrument} Record check 2, 3 scans Model m.nirmodel Model hash {HASH}"
     ) in page.text
     assert page.text.index("on a simulator") < page.text.index("MISMATCH")
     assert len(page.paths) == 1
@@ -57,7 +58,11 @@ def test_a_check_that_was_repeated_says_so_and_bad_scans_are_drawn_singly(read, 
 
 def test_only_the_simulated_checks_are_marked(read, project):
     first, *others = project.results.all()
-    page = read(reports.checks_report(project, [first, *(replace(r, simulated=False) for r in others)]))
+    page = read(
+        reports.checks_report(
+            project, [first, *(replace(r, check=replace(r.check, simulated=False)) for r in others)]
+        )
+    )
     assert "Some of these checks (1, each marked)" in page.text
     assert "Süd 3 MISMATCH" in page.text
 

@@ -37,7 +37,7 @@ async def test_a_first_time_user_is_led_to_a_verdict(ui, made):
         await user.enter(then="Present the white reference")
         await user.enter(then="Load dunmoor-901")
         await user.enter(then="IDENTIFIED: dunmoor-901")
-        assert user.project.results.recent()[0].answer["label"] == "dunmoor"
+        assert user.project.results.all()[-1].answer["label"] == "dunmoor"
 
 
 async def test_each_verdict_is_large_and_gone_before_the_next_sample(milk):
@@ -93,7 +93,7 @@ async def test_a_replug_carries_on_with_the_same_triplicate(milk):
         await user.enter(then="Load cloverby-901, for scan 2 of 3")
         await user.enter(then="IDENTIFIED")
         assert user.simulation.faults.struck["unplug"] == 1
-        assert user.project.results.all()[0].scan_ids == (1, 2, 3)
+        assert user.project.checks.all()[0].scan_ids == (1, 2, 3)
 
 
 async def test_a_sample_that_is_given_up_is_offered_again(milk):

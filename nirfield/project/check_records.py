@@ -1,0 +1,133 @@
+"""A check as the project hands it back: one sample, one set of scans, and a result for each target."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from nirfield.project.records import InstrumentCheck
+
+_PRECEDENCE = (
+    "adulterated",
+    "mismatch",
+    "out_of_spec",
+    "unknown",
+    "bad_scan",
+    "not_transferred",
+    "inconclusive",
+    "ok",
+)
+_ANSWER_COLUMNS = (
+    "status",
+    "claim",
+    "label",
+    "value",
+    "low",
+    "high",
+    "unit",
+    "reason",
+    "nearest",
+    "estimate",
+)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the operator notes with checks."""
+
+    place: str = ""
+    lot: str = ""
+    comment: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class InstrumentState:
+    warmed_up: bool
+    reference_kind: str
+    #: Of the oldest reference that the scans used. None if the instrument keeps its own.
+    reference_time: datetime | None
+    #: The last one before the verdict.
+    instrument_check: InstrumentCheck | None
+    #: Why the operator went on without an instrument check that passed.
+    override: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredCheck:
+    id: int
+    sample: str
+    claim: str | None
+    #: For each target, the object that `--json` prints: `target`, `status`, `reason`, and the rest.
+    answers: tuple[dict[str, Any], ...]
+    scan_ids: tuple[int, ...]
+    #: The inconclusive check that this one was judged together with. Its scans are among `scan_ids`.
+    first_portion: int | None
+    #: The check of a further portion, whose verdict stands in place of this one.
+    superseded_by: int | None
+    model_name: str
+    model_checksum: str
+    #: What was wrong with the model in this project at the time.
+    alarm: str
+    notes: Notes
+    instrument: str
+    instrument_state: InstrumentState
+    simulated: bool
+    operator: str
+    time: datetime
+    #: The class that a person has confirmed, by target.
+    confirmed: dict[str, str]
+    #: The sample's current lab values, whenever they arrived.
+    lab_values: dict[str, float]
+
+    @property
+    def status(self) -> str:
+        """The overall verdict: the gravest of the results."""
+        return min((str(answer["status"]) for answer in self.answers), key=_PRECEDENCE.index)
+
+    @property
+    def awaits_portion(self) -> bool:
+        return self.status == "inconclusive" and self.first_portion is None and self.superseded_by is None
+
+    @property
+    def class_target(self) -> str:
+        return str(next((answer["target"] for answer in self.answers if "label" in answer), "label"))
+
+    @property
+    def results(self) -> list["StoredResult"]:
+        return [StoredResult(self, answer) for answer in self.answers]
+
+
+@dataclass(frozen=True)
+class StoredResult:
+    """What one check says of one target."""
+
+    check: StoredCheck
+    answer: dict[str, Any]
+
+    @property
+    def sample(self) -> str:
+        return self.check.sample
+
+    @property
+    def target(self) -> str:
+        return str(self.answer["target"])
+
+    @property
+    def status(self) -> str:
+        return str(self.answer["status"])
+
+    def as_row(self) -> dict[str, str | int | float | None]:
+        """Flat, and with the same columns for a class and a quantity."""
+        check = self.check
+        return {
+            "sample": check.sample,
+            "target": self.target,
+            **{name: self.answer.get(name) for name in _ANSWER_COLUMNS},
+            "time": check.time.isoformat(timespec="seconds"),
+            "operator": check.operator,
+            "instrument": check.instrument,
+            "simulated": "yes" if check.simulated else "no",
+            "model": check.model_name,
+            "model_checksum": check.model_checksum,
+            "check": check.id,
+            "scans": " ".join(map(str, check.scan_ids)),
+        }
