@@ -2,13 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 
+from nirfield.instruments import Connection
 from nirfield.measuring import Bench, Study
 from nirfield.project import Project
-from nirfield_drivers.clock import Clock
 from nirfield_drivers.spectrometer import ScanRequest, Status, Traits
 from nirfield_drivers.spectrum import Identity, Spectrum
 
@@ -58,6 +57,11 @@ class Recording:
         )
 
 
+class Playback(Connection):
+    def __init__(self, recording: Recording) -> None:
+        self.spectrometer = recording
+
+
 def rejections(
     name: str, axis: np.ndarray, scans: np.ndarray, columns: dict, project: Path
 ) -> tuple[int, int]:
@@ -70,7 +74,7 @@ def rejections(
         for start in range(0, max(len(rows) - 2, 1), 3):
             triplicates[f"{sample}/{start}"] = scans[np.resize(rows[start : start + 3], 3)]
             labels.append(str(columns["label"][rows[0]]) if "label" in columns else "")
-    connection = SimpleNamespace(spectrometer=Recording(axis, triplicates), stage=None, clock=Clock())
+    connection = Playback(Recording(axis, triplicates))
     with Project(project, create=True) as store:
         store.import_data(sheets=[{"sample": list(triplicates), "label": labels}])
         study = Study(Bench(store, connection), modes=[REAL_SETS[name]])

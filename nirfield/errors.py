@@ -1,5 +1,3 @@
-from typing import ClassVar
-
 from nirfield_drivers.errors import DriverError, FormatError
 from nirfield_models.errors import ModelError
 
@@ -9,36 +7,40 @@ class NirfieldError(Exception):
 
 
 class SettingError(NirfieldError):
-    """Raised with the cause alone. `FIX` names options of the command line; the TUI has its own words."""
-
-    FIX: ClassVar[str]
-
-    @property
-    def cause(self) -> str:
-        return super().__str__()
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.FIX}"
+    """States the cause alone. Each front adds its remedy: see `cli/remedies.py` and `tui/remedies.py`."""
 
 
-class AlreadyMeasured(SettingError):
-    FIX = "Give another sample its own id, or pass --again to add a triplicate of this one."
+class AlreadyMeasured(SettingError): ...
 
 
-class NoSampleList(SettingError):
-    FIX = "Name a sample, or import a list with `nirfield import`."
+class AlreadyJudged(SettingError): ...
 
 
-class OtherReference(SettingError):
-    FIX = "Choose that one with --reference."
+class NoSampleList(SettingError): ...
 
 
-class Contradiction(SettingError):
-    FIX = "Pass --force to take the new values; the old ones stay on record."
+class OtherReference(SettingError): ...
 
 
-class SheetOfFiles(SettingError):
-    FIX = "Give it as --sample-sheet."
+class Contradiction(SettingError): ...
+
+
+class SheetOfFiles(SettingError): ...
+
+
+class NoInstrument(SettingError): ...
+
+
+class SeveralInstruments(SettingError): ...
+
+
+class StillMeasuring(SettingError): ...
+
+
+class NeedsOperator(SettingError): ...
+
+
+class NeedsReference(SettingError): ...
 
 
 #: What the CLI and the TUI show as one message, without a traceback.

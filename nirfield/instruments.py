@@ -1,43 +1,65 @@
 """From an address, or from none, to an open instrument."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from nirfield.errors import NirfieldError
+from nirfield.errors import NirfieldError, NoInstrument, SeveralInstruments
 from nirfield_drivers.addresses import Address, find_attached, open_spectrometer
 from nirfield_drivers.clock import Clock
-from nirfield_drivers.spectrometer import Attached, Spectrometer
+from nirfield_drivers.spectrometer import Attached, ReferenceStep, Spectrometer
 from nirfield_drivers.trace import Trace
 from nirfield_simulators.addresses import SCHEME, SIMULATORS, Simulation, simulate
 from nirfield_simulators.stage import Stage
 
 
 class Connection:
-    """One unit, across replugs. `simulation` and `stage` are None unless the address is `sim:`."""
+    """One instrument, across replugs. `simulation` and `stage` are None unless the address is `sim:`.
+
+    The workflow announces what belongs in the beam. A person is prompted for it; a simulator loads it here.
+    """
+
+    simulation: Simulation | None = None
+    stage: Stage | None = None
+    clock = Clock()
+    #: None where nothing tells.
+    switched_on: datetime | None = None
 
     def __init__(self, address: str, *, real_time: bool, trace: Path | None = None) -> None:
         self.address = address
-        self.simulation: Simulation | None = None
-        self.stage: Stage | None = None
-        self.clock = Clock()
         simulated = Address.parse(address).scheme == SCHEME
         with ExitStack() as resources:
             recorder = resources.enter_context(closing(Trace(trace))) if trace else None
             if recorder:
                 recorder.remark(address)
+            self._open: Callable[[], Spectrometer] = partial(open_spectrometer, address, recorder)
             if simulated:
                 self.simulation = resources.enter_context(closing(simulate(address, real_time, recorder)))
                 self.stage, self.clock = self.simulation.stage, self.simulation.clock
-            self._open = (
-                self.simulation.open if self.simulation else partial(open_spectrometer, address, recorder)
-            )
-            self.spectrometer: Spectrometer = self._open()
+                self._open = self.simulation.open
+            self.spectrometer = self._open()
             self._resources = resources.pop_all()
+        if simulated:
+            self.switched_on = self.clock.now()
+
+    @property
+    def loads_itself(self) -> bool:
+        """Whether references and samples get into the beam without a person."""
+        return self.spectrometer.identity.simulated
+
+    def load_reference(self, step: ReferenceStep, mode: str) -> None:
+        if self.stage:
+            self.stage.load_reference(step, mode)
+
+    def load(self, sample: str, mode: str, label: str) -> None:
+        if self.stage:
+            self.stage.load(sample, mode, label)
 
     def reconnect(self) -> None:
-        """Replace `spectrometer` by a new one on the same unit. After an error it may be tried again."""
+        """Replace `spectrometer` by a new one on the same instrument. It may be tried again and again."""
         self.spectrometer.close()
         before, found = self.spectrometer.identity, self._open()
         if found.identity.name != before.name:
@@ -95,10 +117,6 @@ def _only_attached() -> str:
     if len(usable) == 1:
         return usable[0]
     if usable:
-        raise NirfieldError(f"Several instruments are attached. Choose with --device: {', '.join(usable)}.")
+        raise SeveralInstruments(f"Several instruments are attached: {', '.join(usable)}.")
     problems = [f"{attached.description}: {attached.problem}" for attached in found]
-    advice = (
-        "No usable instrument was found on USB. Plug one in, or name one with --device, "
-        "such as nirscan:COM3 for a serial port or sim:nir-m-r2 for a simulator."
-    )
-    raise NirfieldError("\n".join([advice, *problems]))
+    raise NoInstrument("\n".join([*problems, "No usable instrument was found on USB."]))

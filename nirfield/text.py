@@ -1,6 +1,6 @@
 """Users' text on its way to a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def printable(text: str) -> str:
@@ -10,10 +10,12 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def error_message(error: Exception) -> str:
+def error_message(error: Exception, remedies: Mapping[type[Exception], str] | None = None) -> str:
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if remedies and type(error) in remedies:
+        message += f" {remedies[type(error)]}"
     return "\n".join(map(printable, message.split("\n")))
 
 

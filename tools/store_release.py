@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nirfield import Project, connect, predict, train, transfer
-from nirfield.measuring import Bench, ControlCheck, FieldCheck, Study, run_unattended
+from nirfield.measuring import Bench, ControlRun, FieldCheck, Study, run_unattended
 from nirfield_drivers.formats import write_spectra
 from nirfield_simulators.scenarios import SCENARIOS
 from nirfield_simulators.studies import simulated_study
@@ -61,7 +61,7 @@ def store_project(folder):
         project.samples.correct("alderlea-0", "fat", "3.6", reason="typing error")
         model = train(project.tables(), "label", method="lda-knn").model
         run_unattended(FieldCheck(bench, "Süd 3", model, model_name="brand.nirmodel", claim="alderlea"))
-        run_unattended(ControlCheck(bench))
+        run_unattended(ControlRun(bench))
         project.scans.exclude(5, "a fingerprint on the window")
         with (folder / "project.csv").open("wb") as file:
             write_spectra(project.tables(), file, ".csv")

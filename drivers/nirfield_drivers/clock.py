@@ -16,6 +16,10 @@ class Clock:
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
+    def nap(self, seconds: float) -> None:
+        """Sleep through as much of a long wait as leaves the caller responsive."""
+        self.sleep(min(seconds, 0.2))
+
 
 class VirtualClock(Clock):
     """A clock that moves only when someone sleeps on it."""
@@ -32,3 +36,5 @@ class VirtualClock(Clock):
 
     def sleep(self, seconds: float) -> None:
         self._elapsed_s += seconds
+
+    nap = sleep

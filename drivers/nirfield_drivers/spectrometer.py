@@ -8,6 +8,8 @@ from nirfield_drivers.errors import DriverError
 from nirfield_drivers.spectrum import Identity, Reference, Spectrum
 
 ReferenceStep = Literal["white", "dark"]
+#: What starts a scan: this program, the instrument's own button, or the operator in the maker's software.
+Trigger = Literal["host", "button", "software"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,8 @@ class Traits:
     absorbance_ceiling: float
     #: Closing it puts out a lamp that has to be warm.
     cools_when_closed: bool = False
+    #: The usual one first.
+    triggers: tuple[Trigger, ...] = ("host",)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +77,13 @@ class Spectrometer(Protocol):
         """Leave the instrument safe. Never raises, and may be called twice."""
 
 
-def own_reference(unit: Spectrometer, reference: Reference | None, mode: str) -> Reference:
+def own_reference(device: Spectrometer, reference: Reference | None, mode: str) -> Reference:
     """`reference`, if it was taken on this unit as it is set up now, and in this cuvette."""
     if reference is None:
-        raise DriverError(f"{unit.identity.name} needs a reference first. Take a white reference.")
+        raise DriverError(f"{device.identity.name} needs a reference first. Take a white reference.")
     taken = reference.instrument.name, reference.configuration, reference.mode
-    needed = unit.identity.name, unit.configuration, mode if unit.traits.takes_cuvettes else reference.mode
+    mode = mode if device.traits.takes_cuvettes else reference.mode
+    needed = device.identity.name, device.configuration, mode
     if taken != needed:
         raise DriverError(
             f"The reference is for {', '.join(filter(None, taken))}, "

@@ -41,11 +41,12 @@ class Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
+            from nirfield.cli.remedies import REMEDIES
             from nirfield.errors import USER_ERRORS
             from nirfield.text import error_message
 
             if isinstance(error, USER_ERRORS):
-                raise click.ClickException(error_message(error)) from error
+                raise click.ClickException(error_message(error, REMEDIES)) from error
             raise
 
 

@@ -11,7 +11,7 @@ import click
 from nirfield.cli.progress import progress_bar
 from nirfield.cli.verdicts import finish_with_results
 from nirfield.errors import NirfieldError
-from nirfield.measuring import Answer, Bench, ControlCheck, FieldCheck, Prompt, Run, Study, Unattended
+from nirfield.measuring import Answer, Bench, ControlRun, FieldCheck, Prompt, Run, Study, Unattended
 from nirfield.project import StoredScan
 from nirfield.text import printable
 from nirfield.verdicts import answer, exit_code, headline
@@ -21,9 +21,9 @@ _KEYS: dict[Answer, str] = {"go": "", "keep": "k", "skip": "s"}
 
 
 class Guide:
-    def __init__(self, bench: Bench, *, unattended: bool, skip_warm_up: bool, renew: bool) -> None:
+    def __init__(self, bench: Bench, *, unattended: bool, skip_warm_up: bool) -> None:
         self._bench = bench
-        self._unattended, self._skip_warm_up, self._renew = unattended, skip_warm_up, renew
+        self._unattended, self._skip_warm_up = unattended, skip_warm_up
         self._mark = " [simulated]" if bench.instrument.simulated else ""
 
     def measure(self, study: Study, as_json: bool) -> NoReturn:
@@ -60,7 +60,7 @@ class Guide:
                 _say(f"{result.sample}: {headline(result)} {answer(result)}")
         finish_with_results([check.result for check in checks if check.result], model, claim, as_json)
 
-    def check_instrument(self, control: ControlCheck, as_json: bool) -> NoReturn:
+    def check_instrument(self, control: ControlRun, as_json: bool) -> NoReturn:
         for _ in self._follow([control]):
             pass
         if (check := control.check) is None:
@@ -76,9 +76,6 @@ class Guide:
         bench = self._bench
         for problem in bench.poll().problems:
             _say(f"Warning: {problem}")
-        if self._renew:
-            for mode in runs[0].modes_left:
-                bench.references.renew(mode)
         nobody = Unattended(runs) if self._unattended else None
         for run in runs:
             while (prompt := run.next()).kind != "done":
@@ -100,7 +97,7 @@ class Guide:
             if not prompt.automatic:
                 _say(prompt.text)
         scanning = chosen == "go" and prompt.kind in ("load", "scan", "retake")
-        if scanning and self._bench.started_elsewhere:
+        if scanning and self._bench.trigger == "software" and not self._bench.connection.loads_itself:
             _say("Start the scan in the instrument's software.")
         return chosen
 

@@ -75,7 +75,7 @@ def command(
     """
     from nirfield.cli import guide
     from nirfield.instruments import connect
-    from nirfield.measuring import Bench, ControlCheck, Study, field_checks, parse_cuvettes
+    from nirfield.measuring import Bench, ControlRun, Study, field_checks, parse_cuvettes
     from nirfield.project import Project
     from nirfield_models.frozen.model import load_model
 
@@ -87,10 +87,12 @@ def command(
         Project(project, create=sample is not None or check_instrument, operator=operator) as store,
     ):
         bench = Bench(store, connection, factory_reference=reference == "factory")
-        console = guide.Guide(bench, unattended=yes, skip_warm_up=skip_warm_up, renew=reference == "new")
+        if reference == "new":
+            bench.renew_reference()
+        console = guide.Guide(bench, unattended=yes, skip_warm_up=skip_warm_up)
         if check_instrument:
             given = {name: limit for name, limit in limits.items() if limit is not None}
-            control = ControlCheck(bench, sample or "control", mode=modes[0] if modes else "", **given)
+            control = ControlRun(bench, sample or "control", mode=modes[0] if modes else "", **given)
             console.check_instrument(control, as_json)
         elif model and model_path:
             checks = field_checks(

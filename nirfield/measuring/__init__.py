@@ -1,6 +1,6 @@
 """The measuring workflow under the command line and the terminal UI.
 
-A front end makes a `Bench`, starts a `Run` on it (a `Study`, a `FieldCheck` or a `ControlCheck`), and then,
+A front end makes a `Bench`, starts a `Run` on it (a `Study`, a `FieldCheck` or a `ControlRun`), and then,
 from one thread, shows what comes next and does it when told:
 
     while (prompt := run.next()).kind != "done":
@@ -8,22 +8,24 @@ from one thread, shows what comes next and does it when told:
 """
 
 from nirfield.measuring.bench import Bench
-from nirfield.measuring.control_check import ControlCheck
+from nirfield.measuring.control import ControlRun
 from nirfield.measuring.cuvettes import parse_cuvettes
 from nirfield.measuring.field_check import FieldCheck, field_checks
 from nirfield.measuring.prompts import Answer, Prompt
 from nirfield.measuring.run import Run
+from nirfield.measuring.session import Session
 from nirfield.measuring.study import Order, Study
 from nirfield.measuring.unattended import Unattended, run_unattended
 
 __all__ = [
     "Answer",
     "Bench",
-    "ControlCheck",
+    "ControlRun",
     "FieldCheck",
     "Order",
     "Prompt",
     "Run",
+    "Session",
     "Study",
     "Unattended",
     "field_checks",

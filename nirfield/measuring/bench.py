@@ -4,14 +4,14 @@ import threading
 from collections.abc import Sequence
 from functools import cached_property
 
-from nirfield.errors import NirfieldError
+from nirfield.errors import NirfieldError, NoSampleList
 from nirfield.instruments import Connection
 from nirfield.measuring.cuvettes import describe, path_mm
 from nirfield.measuring.references import References
 from nirfield.measuring.warm_up import WarmUp
 from nirfield.project import Project
 from nirfield_drivers.errors import ConnectionLost, DriverError
-from nirfield_drivers.spectrometer import Spectrometer, Status
+from nirfield_drivers.spectrometer import Spectrometer, Status, Trigger
 from nirfield_drivers.spectrum import Floats
 
 
@@ -23,6 +23,7 @@ class Bench:
         self.instrument = connection.spectrometer.identity
         self.configuration = connection.spectrometer.configuration
         self.traits = connection.spectrometer.traits
+        self.trigger: Trigger = self.traits.triggers[0]
         self.warm_up = WarmUp(project, connection)
         self.references = References(project, connection, self.warm_up.started, factory_reference)
         #: The latest reading of `poll`.
@@ -36,16 +37,21 @@ class Bench:
     def spectrometer(self) -> Spectrometer:
         return self.connection.spectrometer
 
-    @property
-    def started_elsewhere(self) -> bool:
-        """Whether the operator starts each scan in the maker's software, which also keeps the reference."""
-        return not self.traits.reference_steps and not self.connection.stage
-
     @cached_property
     def wavelengths_nm(self) -> Floats | None:
         """The instrument's axis, if the project has seen it and no other software can have changed it."""
         last = self.project.scans.last(self.instrument.name, self.configuration)
-        return None if last is None or self.started_elsewhere else last.axis
+        return None if last is None or self.trigger == "software" else last.axis
+
+    def sample_list(self) -> dict[str, str]:
+        """Each listed sample with its label."""
+        if listed := self.project.samples.listed():
+            return listed
+        raise NoSampleList("The project has no sample list.")
+
+    def renew_reference(self, *, factory: bool = False) -> None:
+        """Use the factory's from now on, or else a new white one in each cuvette."""
+        self.references = References(self.project, self.connection, None, factory)
 
     def poll(self) -> Status:
         """Read the instrument's status. While a step is under way, the last reading stands."""
@@ -80,7 +86,7 @@ class Bench:
                     f"'{self.configuration}'. Set it back, or start again."
                 )
 
-    def check_cuvettes(self, modes: Sequence[str]) -> None:
+    def require_holder(self, modes: Sequence[str]) -> None:
         cuvettes = [mode for mode in modes if path_mm(mode)]
         if cuvettes and not self.traits.takes_cuvettes:
             raise NirfieldError(

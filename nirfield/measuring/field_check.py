@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nirfield.errors import NirfieldError, OtherReference
+from nirfield.errors import AlreadyJudged, NirfieldError, OtherReference
 from nirfield.measuring.bench import Bench
 from nirfield.measuring.cuvettes import describe, inside, path_mm
 from nirfield.measuring.expectation import Expectation, measured, spectra_of
 from nirfield.measuring.run import Run
-from nirfield.measuring.study import interleaved, sample_list
+from nirfield.measuring.study import interleaved
 from nirfield.measuring.triplicate import REPLICATES, Triplicate
 from nirfield.project import StoredCheck
 from nirfield.project.samples import clean_sample_id
@@ -88,7 +88,7 @@ class FieldCheck(Run):
     def _check_bench(self) -> None:
         bench, kind = self.bench, self.bench.references.kind
         self.model.check_source(bench.instrument.simulated)
-        bench.check_cuvettes(self.modes)
+        bench.require_holder(self.modes)
         for needs in self.model.inputs:
             if {needs.reference_kind, kind} == {"white", "factory"}:
                 raise OtherReference(
@@ -130,12 +130,12 @@ def field_checks(
     bench: Bench, sample: str | None, model: Model, model_name: str, *, again: bool = False, **options: Any
 ) -> list[FieldCheck]:
     """Of `sample`, or of each listed sample that the model has yet to judge. `options` go to each check."""
-    samples = [sample] if sample is not None else interleaved(sample_list(bench.project))
+    samples = [sample] if sample is not None else interleaved(bench.sample_list())
     if sample is None and not again:
         judged = bench.project.checks.judged_samples(model.checksum)
         samples = [listed for listed in samples if listed not in judged]
     if not samples:
-        raise NirfieldError("This model has judged every listed sample. Pass --again to check them anew.")
+        raise AlreadyJudged("This model has judged every listed sample.")
     return [FieldCheck(bench, name, model, model_name=model_name, **options) for name in samples]
 
 
@@ -168,6 +168,6 @@ def _modes(model: Model, given: Sequence[str] | None) -> tuple[str, ...]:
     if sorted(path_mm(mode) or 0 for mode in given) != sorted(path_mm(mode) or 0 for mode in needed):
         raise NirfieldError(
             f"The model needs scans in {names}, not in {', '.join(map(describe, given))}. "
-            "Leave out --cuvette to be asked for the right ones."
+            "Name no cuvette, to be asked for the right ones."
         )
     return needed

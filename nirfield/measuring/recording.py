@@ -1,9 +1,9 @@
-"""A scan goes into the project together with what the checks made of it."""
+"""A scan goes into the project together with any flaw that was found in it."""
 
 from dataclasses import dataclass
 
-from nirfield.measuring.checks import Flaw, odd_replicate, scan_flaws
 from nirfield.measuring.expectation import Expectation, measured, spectra_of
+from nirfield.measuring.flaws import Flaw, odd_replicate, scan_flaws
 from nirfield.measuring.triplicate import Triplicate
 from nirfield.project import NewScan, Project, StoredScan
 from nirfield.project.records import mask_above

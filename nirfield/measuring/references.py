@@ -16,9 +16,11 @@ class Kept:
 
 
 class References:
-    """The references in force, which are the project's latest from `since` on."""
+    """The references in force: those taken here, or else the project's latest from `since` on."""
 
-    def __init__(self, project: Project, connection: Connection, since: datetime, factory: bool) -> None:
+    def __init__(
+        self, project: Project, connection: Connection, since: datetime | None, factory: bool
+    ) -> None:
         self._store, self._connection, self._since = project.references, connection, since
         self._steps = connection.spectrometer.traits.reference_steps
         self.kind: ReferenceKind = "factory" if factory else "white" if self._steps else "instrument"
@@ -34,7 +36,9 @@ class References:
         if mode not in self._whites:
             device = self._connection.spectrometer
             latest = self._store.latest_id(device.identity, device.configuration, mode, "white")
-            self._whites[mode] = None if latest is None else Kept(latest, self._store.get(latest))
+            kept = None if latest is None else Kept(latest, self._store.get(latest))
+            reusable = kept and self._since and kept.reference.taken_at >= self._since
+            self._whites[mode] = kept if reusable else None
         return self._whites[mode]
 
     def age_s(self, mode: str) -> float | None:
@@ -49,7 +53,7 @@ class References:
         if self.under_way(mode):
             return ""
         kept, age_s, traits = self.get(mode), self.age_s(mode), self._connection.spectrometer.traits
-        if kept is None or age_s is None or age_s < 0 or kept.reference.taken_at < self._since:
+        if kept is None or age_s is None or age_s < 0:
             return "There is no reference yet."
         if age_s > traits.reference_lifetime_s:
             return f"The reference is {age_s / 60:.0f} minutes old."
@@ -62,13 +66,8 @@ class References:
     def under_way(self, mode: str) -> bool:
         return mode in self._unfinished
 
-    def renew(self, mode: str) -> None:
-        """Make a new reference due now, from its first step."""
-        if self.kind == "white":
-            self._unfinished[mode] = (0, None)
-
     def abandon(self) -> None:
-        """Steps on either side of an interruption do not belong together."""
+        """After an interruption, an unfinished reference starts again from its first step."""
         self._unfinished = dict.fromkeys(self._unfinished, (0, None))
 
     def next_step(self, mode: str) -> ReferenceStep:
@@ -76,10 +75,10 @@ class References:
 
     def take_step(self, mode: str) -> bool:
         """Whether this step completed the reference."""
-        done, so_far = self._unfinished.pop(mode, (0, None))
-        self.renew(mode)  # If this step fails, the fault may lie in an earlier one.
-        if self._connection.stage:
-            self._connection.stage.load_reference(self._steps[done], mode)
+        done, so_far = self._unfinished.get(mode, (0, None))
+        # If this step fails, start again: the fault may lie in an earlier one.
+        self._unfinished[mode] = (0, None)
+        self._connection.load_reference(self._steps[done], mode)
         reference = self._connection.spectrometer.take_reference(self._steps[done], mode, so_far)
         if done + 1 < len(self._steps):
             self._unfinished[mode] = (done + 1, reference)

@@ -24,7 +24,7 @@ REFERENCE_GRACE_S = 120
 
 @dataclass
 class _Visit:
-    """How things stand with the triplicate in hand."""
+    """The state of the triplicate that is being measured."""
 
     triplicate: Triplicate
     loaded: bool = False
@@ -80,7 +80,7 @@ class Run(ABC):
         return None
 
     def _refusal(self, spectrum: Spectrum, mode: str) -> str | None:
-        """Why no scan like this one can serve, if that is so."""
+        """Why retaking this scan would not help, as with a wavelength range that the model lacks."""
         return None
 
     def next(self) -> Prompt:
@@ -189,8 +189,7 @@ class Run(ABC):
     ) -> StoredScan | None:
         triplicate, kept = visit.triplicate, self.bench.references.get(visit.triplicate.mode)
         visit.loaded, visit.contradiction = True, None
-        if stage := self.bench.connection.stage:
-            stage.load(triplicate.sample, triplicate.mode, triplicate.label)
+        self.bench.connection.load(triplicate.sample, triplicate.mode, triplicate.label)
         request = ScanRequest(
             sample=triplicate.sample,
             mode=triplicate.mode,

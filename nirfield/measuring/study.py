@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from nirfield.errors import AlreadyMeasured, NoSampleList
+from nirfield.errors import AlreadyMeasured
 from nirfield.measuring.bench import Bench
 from nirfield.measuring.expectation import Expectation
 from nirfield.measuring.run import Run
@@ -45,8 +45,8 @@ class Study(Run):
         before: dict[str, Any] = last.details if last else {"modes": [""], "order": "sample"}
         self.modes: tuple[str, ...] = tuple(modes or before["modes"])
         self.order: Order = order or before["order"]
-        bench.check_cuvettes(self.modes)
-        self._labels = sample_list(project) if sample is None else _typed(project, sample, self._label)
+        bench.require_holder(self.modes)
+        self._labels = bench.sample_list() if sample is None else _typed(project, sample, self._label)
         self._taken = project.scans.replicates(self._labels, bench.instrument.name, bench.configuration)
         visits = [(name, mode) for name in interleaved(self._labels) for mode in self.modes]
         if self.order == "cuvette":
@@ -83,7 +83,7 @@ class Study(Run):
             return None
         sample, mode = self._queue[0]
         taken = self._taken.get((sample, mode), {})
-        # The gaps that rejections and exclusions left, then the latest scans to compare the new ones with.
+        # Fill the gaps that rejections and exclusions left, and compare the new scans with the latest.
         gaps = [n for n in range(1, self._wanted + 1) if n not in taken][: self._wanted - len(taken)]
         latest = sorted(taken, reverse=True)[: max(REPLICATES - len(gaps), 0)]
         scans = {scan.replicate: scan for scan in self.bench.project.scans.get(taken[n] for n in latest)}
@@ -106,14 +106,8 @@ class Study(Run):
         self._learnt[mode] = Expectation.of_scans(scans) if len(scans) >= REPLICATES else None, next_time
 
 
-def sample_list(project: Project) -> dict[str, str]:
-    if listed := project.samples.listed():
-        return listed
-    raise NoSampleList("The project has no sample list.")
-
-
 def interleaved(labels: Mapping[str, str]) -> list[str]:
-    """The samples with each class spread evenly over the whole study, so that drift is no class."""
+    """The samples with each class spread evenly over the study, so that drift cannot pass for a class."""
     sizes, seen = Counter(labels.values()), Counter[str]()
     places = {}
     for sample, label in labels.items():

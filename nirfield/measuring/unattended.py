@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nirfield.errors import NirfieldError
+from nirfield.errors import NeedsOperator, NeedsReference, NirfieldError
 from nirfield.measuring.cuvettes import inside
 from nirfield.measuring.prompts import Answer, Prompt
 from nirfield.measuring.run import Run
@@ -14,20 +14,17 @@ _RECONNECT_PAUSE_S = 1.0
 
 
 class Unattended:
-    """A simulator loads itself. On a real instrument, one sample is taken to be in place already."""
+    """Unless the instrument loads itself, one sample is taken to be in place already."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self._bench = bench = runs[0].bench
         self._reconnects = 0
         self._progress = (0, 0)
-        if bench.instrument.simulated or bench.started_elsewhere:
+        if bench.connection.loads_itself or bench.trigger != "host":
             return
         modes = [mode for run in runs for mode in run.modes_left]
         if len(modes) > 1:
-            raise NirfieldError(
-                "Somebody has to change the sample or the cuvette between scans. Leave out --yes, or measure "
-                "one sample in one cuvette at a time."
-            )
+            raise NeedsOperator("Somebody has to change the sample or the cuvette between scans.")
         for mode in modes:
             if (why := bench.references.why_due(mode, bench.poll().temperature_c)) is not None:
                 raise _needs_reference(why, mode)
@@ -37,8 +34,8 @@ class Unattended:
             self._progress, self._reconnects = run.progress, 0
         match prompt.kind:
             case "name":
-                raise NirfieldError(f"{prompt.text} Leave out --yes to settle this.")
-            case "reference" if not self._bench.instrument.simulated:
+                raise NeedsOperator(f"{prompt.text} Somebody has to settle this.")
+            case "reference" if not self._bench.connection.loads_itself:
                 raise _needs_reference("The reference has expired.", run.mode)
             case "reference" if run.failures > MOST_RETAKES:
                 raise NirfieldError(prompt.text)
@@ -60,8 +57,7 @@ def run_unattended(run: Run) -> None:
             run.step(operator.answer(run, prompt))
 
 
-def _needs_reference(why: str, mode: str) -> NirfieldError:
-    return NirfieldError(
-        f"{why} Somebody has to present one{inside(mode)}, or the sample would be taken for it. Run once "
-        "without --yes, or pass --reference factory if the instrument has one.".lstrip()
+def _needs_reference(why: str, mode: str) -> NeedsReference:
+    return NeedsReference(
+        f"{why} Somebody has to present one{inside(mode)}, or the sample would be taken for it.".lstrip()
     )

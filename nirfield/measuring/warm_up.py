@@ -4,14 +4,12 @@ from datetime import datetime, timedelta
 
 from nirfield.instruments import Connection
 from nirfield.project import Project
-from nirfield_drivers.clock import VirtualClock
 from nirfield_drivers.spectrometer import Spectrometer
 
 #: A warm instrument that went unused for longer may have been switched off.
 LONGEST_PAUSE = timedelta(minutes=30)
 #: For one whose lamp went out when the last program closed it.
 LONGEST_DARK_PAUSE = timedelta(minutes=2)
-_TICK_S = 0.2
 
 
 class WarmUp:
@@ -19,8 +17,7 @@ class WarmUp:
         self._project, self._clock = project, connection.clock
         self._instrument = connection.spectrometer.identity.name
         self._length = timedelta(seconds=connection.spectrometer.traits.warm_up_s)
-        # A simulator is switched on by opening it.
-        resumed = None if connection.stage else self._earlier_start(connection.spectrometer)
+        resumed = None if connection.switched_on else self._earlier_start(connection.spectrometer)
         self.started: datetime = resumed or self._clock.now()
         if not resumed:
             project.journal.add("warm-up started", self._instrument, self.started)
@@ -37,8 +34,7 @@ class WarmUp:
 
     def wait(self) -> None:
         """For a moment only, so that the caller can show the count and take a skip."""
-        at_once = isinstance(self._clock, VirtualClock)
-        self._clock.sleep(self.remaining_s if at_once else min(self.remaining_s, _TICK_S))
+        self._clock.nap(self.remaining_s)
 
     def skip(self) -> None:
         if self.due:

@@ -14,9 +14,10 @@ from textual.reactive import var
 from textual.screen import Screen
 
 from nirfield.errors import USER_ERRORS
-from nirfield.tui.advice import advice
+from nirfield.text import error_message
 from nirfield.tui.model_files import ModelFile
 from nirfield.tui.no_colour import StyleEverySegment
+from nirfield.tui.remedies import REMEDIES
 from nirfield.tui.screens.page import Page
 from nirfield.tui.state import State
 from nirfield.tui.station import Station
@@ -150,4 +151,4 @@ class NirfieldApp(App[None]):
         if not isinstance(message.error, USER_ERRORS):
             raise message.error
         page = next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
-        page.complain(advice(message.error))
+        page.complain(error_message(message.error, REMEDIES))

@@ -30,7 +30,7 @@ class Readout:
         return cls(
             instrument=bench.instrument.name,
             simulated=bench.instrument.simulated,
-            started_elsewhere=bench.started_elsewhere,
+            started_elsewhere=bench.trigger == "software" and not bench.connection.loads_itself,
             problems=status.problems if bench.lost is None else ("DISCONNECTED", bench.lost),
             facts=tuple(filter(None, facts)) if bench.lost is None else (),
         )

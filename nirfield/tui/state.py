@@ -1,6 +1,7 @@
 from dataclasses import dataclass
+from typing import Self
 
-from nirfield.measuring import Prompt, Run
+from nirfield.measuring import Prompt, Run, Session
 from nirfield.project import StoredScan
 from nirfield.tui.readout import Readout
 
@@ -23,6 +24,22 @@ class State:
     progress: tuple[int, int] = (0, 0)
     sample: str = ""
     mode: str = ""
+
+    @classmethod
+    def of(cls, session: Session, busy: bool = False) -> Self:
+        bench, run = session.bench, session.run
+        if bench is None or run is None:
+            return cls(readout=Readout.of(bench, "") if bench else None, unusable=session.unusable)
+        return cls(
+            readout=Readout.of(bench, run.mode),
+            run=run,
+            prompt=session.prompt,
+            busy=busy,
+            scans=run.scans,
+            progress=run.progress,
+            sample=run.sample,
+            mode=run.mode,
+        )
 
     @property
     def measuring(self) -> bool:

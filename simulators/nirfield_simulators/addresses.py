@@ -43,8 +43,8 @@ class Rig:
 
     #: With the options that are left for the simulator and its driver.
     address: Address
-    #: Decides what is built into a device, such as its serial number and wavelength grid.
-    unit: int
+    #: Also decides what is built into the device, such as its wavelength grid.
+    serial_number: int
     #: Decides noise, presentation and faults.
     seed: int
     stage: Stage
@@ -72,7 +72,7 @@ def build_rig(address: Address, real_time: bool, trace: Trace | None = None) -> 
     seed = address.integer("seed", 0, 0, 2**32 - 1)
     return Rig(
         address=address.without(RIG_OPTIONS),
-        unit=address.integer("unit", 1, 1, 9999),
+        serial_number=address.integer("unit", 1, 1, 9999),
         seed=seed,
         stage=_stage(address, seed),
         clock=Clock() if real_time else VirtualClock(),

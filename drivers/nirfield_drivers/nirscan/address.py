@@ -11,7 +11,7 @@ from nirfield_drivers.nirscan.hid_port import HidPort, attached_paths
 from nirfield_drivers.nirscan.link import Link
 from nirfield_drivers.nirscan.serial_port import SerialPort
 from nirfield_drivers.nirscan.setup import OPTIONS, Setup
-from nirfield_drivers.nirscan.unit import Unit
+from nirfield_drivers.nirscan.wired import WiredDevice
 from nirfield_drivers.spectrometer import Attached
 from nirfield_drivers.spectrum import Identity
 from nirfield_drivers.trace import Trace, traced
@@ -46,7 +46,7 @@ def _describe(path: bytes) -> Attached:
 def _identify(path: bytes) -> Identity:
     """The unit is asked, because all of TI's have the same USB serial number."""
     with closing(Link(HidPort(path), UsbExchange, Clock())) as link:
-        return Unit(link).identity
+        return WiredDevice(link).identity
 
 
 def _usb_path(serial: str) -> bytes:

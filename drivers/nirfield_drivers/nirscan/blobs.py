@@ -34,7 +34,7 @@ ADC = Image("i#", (ADC_SLOTS,), f"{ADC_SLOTS}i")
 MATRIX = Image("S(c#f#v##)", (19, 50, 19, 50), "19B50d950H")
 
 #: c0, c1 and c2 of the parabola from a column of the mirror array to nanometres.
-Calibration = tuple[float, float, float]
+Coefficients = tuple[float, float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ class Scan:
     temperature_c: float
     humidity_percent: float
     lamp_monitor: int
-    calibration: Calibration
+    coefficients: Coefficients
     config: ScanConfig
     gain: int
     first_black: int
@@ -91,7 +91,7 @@ def parse_scan(blob: bytes) -> Scan:
         temperature_c=temperature / 100,
         humidity_percent=humidity / 100,
         lamp_monitor=lamp,
-        calibration=(c0, c1, c2),
+        coefficients=(c0, c1, c2),
         config=config,
         gain=gain,
         first_black=first_black,

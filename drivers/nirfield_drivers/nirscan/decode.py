@@ -34,13 +34,13 @@ def decode(scan: Scan) -> Signal:
     for section in scan.config.sections:
         if section.hadamard:
             values = np.empty(section.points)
-            for points, patterns in hadamard_sets(section, scan.calibration):
+            for points, patterns in hadamard_sets(section, scan.coefficients):
                 order = len(patterns)
                 values[points] = np.trunc(take(order) @ (patterns - 0.5) / ((order + 1) / 4))
         else:
             values = take(section.points)
         counts.append(values)
-    axes = [wavelengths_nm(section, scan.calibration) for section in scan.config.sections]
+    axes = [wavelengths_nm(section, scan.coefficients) for section in scan.config.sections]
     return Signal(np.concatenate(axes), np.concatenate(counts))
 
 

@@ -17,7 +17,7 @@ from nirfield_drivers.nirscan.link import Link, Refused
 from nirfield_drivers.nirscan.reference import absorbance, reference_counts
 from nirfield_drivers.nirscan.register import OUT_OF_RANGE
 from nirfield_drivers.nirscan.setup import Setup
-from nirfield_drivers.nirscan.unit import FACTORY_REFERENCE, LAST_SCAN, REFERENCE_MATRIX, Unit
+from nirfield_drivers.nirscan.wired import FACTORY_REFERENCE, LAST_SCAN, REFERENCE_MATRIX, WiredDevice
 from nirfield_drivers.spectrometer import ReferenceStep, ScanRequest, Status, Traits, own_reference
 from nirfield_drivers.spectrum import Reference, ReferenceKind, Settings, Spectrum
 
@@ -53,7 +53,7 @@ class NirScan:
         # The lamp is put back even if the program ends without closing.
         self._finalizer = weakref.finalize(self, _leave, link, undo, self._turn)
         try:
-            self._unit = unit = Unit(link)
+            self._device = unit = WiredDevice(link)
             self.identity = unit.identity
             self.config = setup.config_on(unit)
             unit.wait_until_idle()
@@ -74,12 +74,12 @@ class NirScan:
 
     def status(self) -> Status:
         with self._using_unit():
-            temperature_c, humidity_percent = self._unit.climate()
+            temperature_c, humidity_percent = self._device.climate()
             return Status(
                 temperature_c=temperature_c,
                 humidity_percent=humidity_percent,
-                battery_v=self._unit.battery_v(),
-                problems=tuple(problem.text for problem in self._unit.problems()),
+                battery_v=self._device.battery_v(),
+                problems=tuple(problem.text for problem in self._device.problems()),
             )
 
     def take_reference(self, step: ReferenceStep, mode: str, so_far: Reference | None) -> Reference:
@@ -143,7 +143,7 @@ class NirScan:
             yield
 
     def _acquire(self, name: str) -> _Acquired:
-        unit = self._unit
+        unit = self._device
         unit.wait_until_idle()
         # A unit draws its patterns anew and writes to its EEPROM for each configuration.
         applied, self._applied_name = self._applied_name, None

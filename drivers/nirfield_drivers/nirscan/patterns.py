@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nirfield_drivers.errors import ProtocolError
-from nirfield_drivers.nirscan.blobs import Calibration
+from nirfield_drivers.nirscan.blobs import Coefficients
 from nirfield_drivers.nirscan.config import Section
 from nirfield_drivers.nirscan.hadamard_shifts import SHIFTS
 from nirfield_drivers.spectrum import Floats
@@ -15,8 +15,8 @@ from nirfield_drivers.spectrum import Floats
 LAST_COLUMN = 853
 
 
-def mirror_columns(section: Section, calibration: Calibration) -> Floats:
-    start, end = (_column_at(nm, calibration) for nm in (section.start_nm, section.end_nm))
+def mirror_columns(section: Section, coefficients: Coefficients) -> Floats:
+    start, end = (_column_at(nm, coefficients) for nm in (section.start_nm, section.end_nm))
     # The firmware adds the step again and again, and its rounding decides where a column is cut.
     steps = np.full(section.points, (end - start) / (section.points - 1))
     steps[0] = start
@@ -24,15 +24,15 @@ def mirror_columns(section: Section, calibration: Calibration) -> Floats:
     return columns
 
 
-def wavelengths_nm(section: Section, calibration: Calibration) -> Floats:
-    c0, c1, c2 = calibration
-    centres = mirror_columns(section, calibration) - (0.0 if section.width % 2 else 0.5)
+def wavelengths_nm(section: Section, coefficients: Coefficients) -> Floats:
+    c0, c1, c2 = coefficients
+    centres = mirror_columns(section, coefficients) - (0.0 if section.width % 2 else 0.5)
     return c0 + c1 * centres + c2 * centres * centres
 
 
-def hadamard_sets(section: Section, calibration: Calibration) -> list[tuple[slice, NDArray[np.bool_]]]:
+def hadamard_sets(section: Section, coefficients: Coefficients) -> list[tuple[slice, NDArray[np.bool_]]]:
     """Interleaved sets of points that do not touch, each with its S-matrix: a pattern a row."""
-    columns = mirror_columns(section, calibration)
+    columns = mirror_columns(section, coefficients)
     for count in range(1, 16):
         gaps = np.abs(columns[: -count - 1] - columns[count:-1]) - section.width
         if gaps.size and gaps.min() >= 2:
@@ -52,8 +52,8 @@ def _s_matrix(points: int) -> NDArray[np.bool_]:
     return shown
 
 
-def _column_at(nm: float, calibration: Calibration) -> float:
-    c0, c1, c2 = calibration
+def _column_at(nm: float, coefficients: Coefficients) -> float:
+    c0, c1, c2 = coefficients
     discriminant = c1 * c1 - 4 * c2 * (c0 - nm)
     if c2 and discriminant >= 0:
         for sign in (1, -1):

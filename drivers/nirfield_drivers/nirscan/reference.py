@@ -25,7 +25,7 @@ def reference_counts(sample: Scan, reference: Scan, matrix: ReferenceMatrix | No
                 raise _unusable("does not cover the scan's wavelengths in one section")
             if not signal.counts.all():
                 raise _unusable("has points without light")
-            axis = wavelengths_nm(section, sample.calibration)
+            axis = wavelengths_nm(section, sample.coefficients)
             anchors, changes = _line(signal, axis)
             resampled = np.maximum(anchors + np.trunc(changes), 0)
             parts.append(np.trunc(resampled * _width_factor(section.width, white.width, axis, matrix)))

@@ -6,7 +6,7 @@ from typing import cast, get_args
 from nirfield_drivers.addresses import Address
 from nirfield_drivers.errors import DriverError
 from nirfield_drivers.nirscan.config import COLUMN, GAINS, HADAMARD, MAX_REPEATS, ScanConfig
-from nirfield_drivers.nirscan.unit import Lamp, Unit
+from nirfield_drivers.nirscan.wired import Lamp, WiredDevice
 
 OPTIONS = ("config", "repeats", "gain", "lamp")
 STOCK = {"column": COLUMN, "hadamard": HADAMARD}
@@ -40,7 +40,7 @@ class Setup:
             lamp=cast("Lamp", address.choice("lamp", get_args(Lamp), "scan")),
         )
 
-    def config_on(self, unit: Unit) -> ScanConfig:
+    def config_on(self, unit: WiredDevice) -> ScanConfig:
         config = _find(self.config, unit) if isinstance(self.config, str) else self.config
         repeats = self.repeats or config.repeats
         if repeats > MAX_REPEATS:
@@ -50,7 +50,7 @@ class Setup:
         return replace(config, repeats=repeats)
 
 
-def _find(name: str, unit: Unit) -> ScanConfig:
+def _find(name: str, unit: WiredDevice) -> ScanConfig:
     if name in STOCK:
         return STOCK[name]
     stored = unit.stored_configs()

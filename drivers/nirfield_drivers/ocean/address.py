@@ -6,10 +6,10 @@ from typing import Any
 from nirfield_drivers.addresses import Address
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.errors import ConnectionLost, DriverError
-from nirfield_drivers.ocean.calibration import SERIAL_SLOT, slot_text
 from nirfield_drivers.ocean.codec import MODELS
 from nirfield_drivers.ocean.driver import NirQuest
 from nirfield_drivers.ocean.link import Link
+from nirfield_drivers.ocean.memory import SERIAL_SLOT, slot_text
 from nirfield_drivers.ocean.transport import BulkPort, find_devices
 from nirfield_drivers.spectrometer import Attached
 from nirfield_drivers.trace import Trace, traced

@@ -8,10 +8,10 @@ import numpy as np
 
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.errors import DriverError, ScanCancelled, ScanFailed
-from nirfield_drivers.ocean.calibration import FULL_SCALE, SLOTS, Calibration, Cooling
 from nirfield_drivers.ocean.codec import Command, Model
 from nirfield_drivers.ocean.exposure import FRAMES, Exposure, well_exposed
 from nirfield_drivers.ocean.link import Link
+from nirfield_drivers.ocean.memory import FULL_SCALE, SLOTS, Cooling, Memory
 from nirfield_drivers.spectrometer import ReferenceStep, ScanRequest, Status, Traits, own_reference
 from nirfield_drivers.spectrum import Floats, Identity, Reference, Spectrum
 
@@ -41,16 +41,16 @@ class NirQuest:
         self._pixels = model.pixels
         self._clock = clock
         self._send_and_settle(Command.INITIALISE)
-        self.calibration = Calibration.from_slots({slot: link.slot(slot) for slot in SLOTS}, model.pixels)
-        self.identity = Identity(model.name, self.calibration.serial)
+        self.memory = Memory.from_slots({slot: link.slot(slot) for slot in SLOTS}, model.pixels)
+        self.identity = Identity(model.name, self.memory.serial)
         self.configuration = f"{model.pixels} pixels"
         link.send(Command.SET_TRIGGER, FREE_RUNNING)
-        if self.calibration.cooling:
-            self._start_cooling(self.calibration.cooling)
+        if self.memory.cooling:
+            self._start_cooling(self.memory.cooling)
         link.send(Command.SET_LAMP, True)
 
     def status(self) -> Status:
-        temperature_c, cooling = self._link.temperature_c(), self.calibration.cooling
+        temperature_c, cooling = self._link.temperature_c(), self.memory.cooling
         if cooling and cooling.cooler_on:
             set_point_c = cooling.set_point_tenths_c / 10
             if abs(temperature_c - set_point_c) > COOLER_TOLERANCE_C:
@@ -78,11 +78,11 @@ class NirQuest:
         floor = max(1.0, DETECTION_LIMIT * float(reference.settings["dark_noise_counts"]))
 
         def light(reading: Floats, dark: Floats = reference.dark_counts) -> Floats:
-            signal = self.calibration.signal(reading, dark)
+            signal = self.memory.signal(reading, dark)
             return np.where(working & (signal > floor), signal, np.nan)
 
         return Spectrum(
-            wavelengths_nm=self.calibration.wavelengths_nm,
+            wavelengths_nm=self.memory.wavelengths_nm,
             absorbance=np.log10(light(reference.counts) / light(counts)),
             instrument=self.identity,
             configuration=self.configuration,
@@ -91,7 +91,7 @@ class NirQuest:
             counts=counts,
             overexposed=bool((counts[working] == FULL_SCALE).any()),
             temperature_c=self._link.temperature_c(),
-            settings={**reference.settings, "linearised": bool(self.calibration.linearity)},
+            settings={**reference.settings, "linearised": bool(self.memory.linearity)},
         )
 
     def close(self) -> None:
@@ -117,7 +117,7 @@ class NirQuest:
             if cancelled():
                 raise ScanCancelled("The scan was stopped.")
             frames.append(next(stream))
-        return Exposure.of(frames, integration_ms, self.calibration)
+        return Exposure.of(frames, integration_ms, self.memory)
 
     def _take_white(self, mode: str) -> Reference:
         white = well_exposed(self._expose)

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nirfield_drivers.errors import ScanFailed
-from nirfield_drivers.ocean.calibration import FULL_SCALE, Calibration
 from nirfield_drivers.ocean.codec import Frame
+from nirfield_drivers.ocean.memory import FULL_SCALE, Memory
 from nirfield_drivers.spectrum import Floats
 
 FRAMES = 12
@@ -32,8 +32,8 @@ class Exposure(NamedTuple):
     noise_counts: float
 
     @classmethod
-    def of(cls, frames: Sequence[Frame], integration_ms: int, calibration: Calibration) -> Self:
-        kept = calibration.scaled(np.sort(frames, axis=0)[TRIMMED:-TRIMMED].astype(float))
+    def of(cls, frames: Sequence[Frame], integration_ms: int, memory: Memory) -> Self:
+        kept = memory.scaled(np.sort(frames, axis=0)[TRIMMED:-TRIMMED].astype(float))
         counts = np.where(kept[-1] == FULL_SCALE, FULL_SCALE, kept.mean(axis=0))
         return cls(integration_ms, counts, ERROR_PER_SPAN * float((kept[-1] - kept[0]).mean()))
 

@@ -35,6 +35,7 @@ class XdsAdapter:
         reference_drift_c=math.inf,
         # A real unit's readings flatten near 3.9.
         absorbance_ceiling=3.5,
+        triggers=("software",),
     )
     #: The settings are the maker's software's, and no export states them.
     configuration = ""

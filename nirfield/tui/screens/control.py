@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from nirfield.errors import NirfieldError
-from nirfield.measuring import Bench, ControlCheck, parse_cuvettes
-from nirfield.measuring.control_check import DRIFT_LIMIT_AU, NOISE_LIMIT_AU
+from nirfield.measuring import Bench, ControlRun, parse_cuvettes
+from nirfield.measuring.control import DRIFT_LIMIT_AU, NOISE_LIMIT_AU
 from nirfield.project import InstrumentCheck
 from nirfield.tui.cards import NO_INSTRUMENT, when_cell
 from nirfield.tui.screens.measuring import MeasuringScreen
@@ -18,7 +18,7 @@ from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.row import Row
 
 
-class ControlScreen(MeasuringScreen[ControlCheck]):
+class ControlScreen(MeasuringScreen[ControlRun]):
     ABOUT = (
         "Five scans of a stable control sample give the instrument's noise, and its drift from the first "
         "check of that control which passed. Use the same control, id and cuvette each time. The limits "
@@ -26,7 +26,7 @@ class ControlScreen(MeasuringScreen[ControlCheck]):
     )
 
     def __init__(self) -> None:
-        super().__init__(ControlCheck)
+        super().__init__(ControlRun)
         self.sample.placeholder = "control"
         self._cuvette = Field("cuvette", placeholder="mm, if it has one")
         self._noise, self._drift = (
@@ -47,11 +47,11 @@ class ControlScreen(MeasuringScreen[ControlCheck]):
     def start(self, sample: str) -> None:
         cuvette, noise, drift = self._cuvette.value.strip(), self._noise.value, self._drift.value
 
-        def check(bench: Bench) -> ControlCheck:
+        def check(bench: Bench) -> ControlRun:
             mode, *others = parse_cuvettes(cuvette) if cuvette else ("",)
             if others:
                 raise NirfieldError("An instrument check takes one cuvette at a time.")
-            return ControlCheck(
+            return ControlRun(
                 bench, sample or "control", mode=mode, noise_limit=_limit(noise), drift_limit=_limit(drift)
             )
 
@@ -63,7 +63,7 @@ class ControlScreen(MeasuringScreen[ControlCheck]):
         what = Text("Noise, and the drift of a control sample from its first record.", "bold")
         return Card(title="Instrument check", lines=(what, keys(("Enter", "starts."))))
 
-    def outcome_card(self, run: ControlCheck) -> Card:
+    def outcome_card(self, run: ControlRun) -> Card:
         check = run.check
         if check is None:
             why = run.skipped[run.sample] or "The control was skipped."
@@ -77,7 +77,7 @@ class ControlScreen(MeasuringScreen[ControlCheck]):
             footnote="SIMULATED" * check.simulated,
         )
 
-    def concluded(self, run: ControlCheck) -> None:
+    def concluded(self, run: ControlRun) -> None:
         self._load_earlier()
 
     def _load_earlier(self) -> None:

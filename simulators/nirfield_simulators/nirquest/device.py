@@ -26,8 +26,8 @@ class Reply(NamedTuple):
 class Device:
     def __init__(self, rig: Rig, pixels: int = 512) -> None:
         self.product_id = PRODUCT_IDS[pixels]
-        self.sensor = Sensor(pixels, rig.unit, rig.seed, rig.clock)
-        self.memory = _factory_memory(f"{SIMULATED_SERIAL_PREFIX}NQ{rig.unit:04}", self.sensor)
+        self.sensor = Sensor(pixels, rig.serial_number, rig.seed, rig.clock)
+        self.memory = _factory_memory(f"{SIMULATED_SERIAL_PREFIX}NQ{rig.serial_number:04}", self.sensor)
         self.lamp_line = False
         self.fan_on = self.cooler_on = True
         self.set_point_c = SET_POINT_C

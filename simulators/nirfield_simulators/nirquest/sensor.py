@@ -27,8 +27,8 @@ DETECTOR = Detector(stray_light=5e-4, read_noise=1e-4, shot_noise=3e-4)
 class Sensor:
     """It starts cold, as a unit does that has been left powered."""
 
-    def __init__(self, pixels: int, unit: int, seed: int, clock: Clock) -> None:
-        built = stable_rng("nirquest", unit)
+    def __init__(self, pixels: int, serial_number: int, seed: int, clock: Clock) -> None:
+        built = stable_rng("nirquest", serial_number)
         cubic = built.normal((898, 1650, -28, -6), (2, 3, 1, 0.3)) / (pixels - 1.0) ** np.arange(4)
         self.wavelength_coefficients = tuple(float(f"{c:.6e}") for c in cubic)
         self.wavelengths_nm: Floats = polyval(np.arange(float(pixels)), self.wavelength_coefficients)
@@ -36,7 +36,7 @@ class Sensor:
         #: The open beam, as a share of its brightest pixel.
         self.response = lamp * built.normal(1, 0.01, pixels)
         self.dark_counts_per_ms = DARK_COUNTS_PER_MS * built.lognormal(0, 0.1, pixels)
-        self._rng = stable_rng("nirquest noise", unit, seed)
+        self._rng = stable_rng("nirquest noise", serial_number, seed)
         self._clock = clock
         self._from_c = self._toward_c = SET_POINT_C
         self._since_s = clock.monotonic()

@@ -11,7 +11,7 @@ import numpy as np
 from nirfield_drivers.nirscan.config import EXPOSURES_MS, ScanConfig, Section
 from nirfield_drivers.nirscan.patterns import hadamard_sets, wavelengths_nm
 from nirfield_drivers.spectrum import Floats
-from nirfield_simulators.nirscan.grid import draw_calibration, recover_calibration
+from nirfield_simulators.nirscan.grid import draw_coefficients, recover_coefficients
 from nirfield_simulators.optics.detector import Detector
 from nirfield_simulators.replay import ReplayStage
 from nirfield_simulators.stage import Stage
@@ -38,16 +38,16 @@ class Exposure:
 class Engine:
     """A replayed table has its own noise, drift and grid already, so then the engine adds none."""
 
-    def __init__(self, stage: Stage, unit: int, seed: int) -> None:
+    def __init__(self, stage: Stage, serial_number: int, seed: int) -> None:
         self._stage = stage
-        self._noise = np.random.default_rng([unit, seed])
+        self._noise = np.random.default_rng([serial_number, seed])
         self._faithful = isinstance(stage, ReplayStage)
-        build = np.random.default_rng(unit)
-        self.calibration = draw_calibration(build)
+        build = np.random.default_rng(serial_number)
+        self.coefficients = draw_coefficients(build)
         self._calibration_error_nm = build.normal(0, 0.5)
         self._peak_nm = build.normal(1380, 15)
         if isinstance(stage, ReplayStage):
-            self.calibration = recover_calibration(stage.table.axis, build) or self.calibration
+            self.coefficients = recover_coefficients(stage.table.axis, build) or self.coefficients
             self._calibration_error_nm = 0.0
 
     def response(self, nm: Floats) -> Floats:
@@ -74,7 +74,7 @@ class Engine:
         return self._expose(config, np.ones(len(self._axis(config))))
 
     def _axis(self, config: ScanConfig) -> Floats:
-        return np.concatenate([wavelengths_nm(section, self.calibration) for section in config.sections])
+        return np.concatenate([wavelengths_nm(section, self.coefficients) for section in config.sections])
 
     def _expose(self, config: ScanConfig, arriving: Floats) -> Exposure:
         ends = np.cumsum([section.points for section in config.sections])
@@ -93,7 +93,7 @@ class Engine:
         if not section.hadamard:
             return light
         return np.concatenate(
-            [shown @ light[set_] for set_, shown in hadamard_sets(section, self.calibration)]
+            [shown @ light[set_] for set_, shown in hadamard_sets(section, self.coefficients)]
         )
 
     def _detected(self, light: Floats, section: Section, repeats: int) -> Floats:

@@ -33,7 +33,7 @@ def matrix_blob(engine: Engine) -> bytes:
 def _head(scan: Scan) -> bytes:
     sensors = (round(scan.temperature_c * 100), 0, round(scan.humidity_percent * 100), scan.lamp_monitor)
     layout = (len(scan.adc), scan.first_black, scan.black_period, scan.gain)
-    origin = (scan.counter, 0, 0, 0, *scan.calibration, scan.serial.encode())
+    origin = (scan.counter, 0, 0, 0, *scan.coefficients, scan.serial.encode())
     return blobs.HEAD.pack(1, scan.name.encode(), UNSET_CLOCK, *sensors, *origin, *layout)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyfit, polyval
 
 from nirfield_drivers.errors import ProtocolError
-from nirfield_drivers.nirscan.blobs import Calibration
+from nirfield_drivers.nirscan.blobs import Coefficients
 from nirfield_drivers.nirscan.config import Section
 from nirfield_drivers.nirscan.patterns import wavelengths_nm
 from nirfield_drivers.spectrum import Floats
@@ -13,12 +13,12 @@ from nirfield_drivers.spectrum import Floats
 ROUNDING_NM = 0.01
 
 
-def draw_calibration(rng: np.random.Generator) -> Calibration:
+def draw_coefficients(rng: np.random.Generator) -> Coefficients:
     """Within the spread of three real units."""
     return rng.uniform(1745, 1776), rng.uniform(-0.946, -0.916), rng.uniform(-2.4e-4, -2.34e-4)
 
 
-def recover_calibration(axis_nm: Floats, rng: np.random.Generator) -> Calibration | None:
+def recover_coefficients(axis_nm: Floats, rng: np.random.Generator) -> Coefficients | None:
     """One with which the stock configurations give `axis_nm`, if that came from a NIRscan."""
     stock = Section()
     if len(axis_nm) != stock.points:

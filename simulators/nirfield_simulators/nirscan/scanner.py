@@ -24,8 +24,8 @@ LAMP_DRIVER, ADC_DATA = 0x04, 0x10
 class Scanner:
     def __init__(self, rig: Rig, instant: bool = False) -> None:
         """If `instant`, a scan passes its time on the rig's clock at once and claims to need none."""
-        self.serial = f"{SIMULATED_SERIAL_PREFIX}{rig.unit:04}"
-        self.engine = Engine(rig.stage, rig.unit, rig.seed)
+        self.serial = f"{SIMULATED_SERIAL_PREFIX}{rig.serial_number:04}"
+        self.engine = Engine(rig.stage, rig.serial_number, rig.seed)
         #: Told the configuration's name as each scan starts.
         self.before_scan: Callable[[str], None] = lambda name: None
         self._clock, self._faults, self._instant = rig.clock, rig.faults, instant
@@ -128,7 +128,7 @@ class Scanner:
             temperature_c=self.temperature_c(),
             humidity_percent=HUMIDITY_PERCENT,
             lamp_monitor=round(LAMP_MONITOR * lamp),
-            calibration=self.engine.calibration,
+            coefficients=self.engine.coefficients,
             config=config,
             gain=gain,
             first_black=FIRST_BLACK,

@@ -26,11 +26,11 @@ class Write(NamedTuple):
 
 class Software:
     def __init__(self, rig: Rig, scratch: Path) -> None:
-        self.serial = f"{SIMULATED_SERIAL_PREFIX}{rig.unit:04}"
+        self.serial = f"{SIMULATED_SERIAL_PREFIX}{rig.serial_number:04}"
         self.folder, self._unplugged = scratch / "exports", scratch / "unplugged"
         self.folder.mkdir()
         self._stage, self._clock, self._faults = rig.stage, rig.clock, rig.faults
-        self._rng = stable_rng("xds", rig.unit, rig.seed)
+        self._rng = stable_rng("xds", rig.serial_number, rig.seed)
         self._writes: deque[Write] = deque()
         self._file_number = 0
         self._records_in_file = 0

@@ -1,7 +1,6 @@
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 
@@ -41,7 +40,8 @@ def real():
         simulated.clock._start -= timedelta(days=7)  # A project dates nothing in the future.
         device = simulated.spectrometer
         device.identity = replace(device.identity, serial="NQ51A0001")
-        yield SimpleNamespace(spectrometer=device, stage=None, clock=simulated.clock), simulated.stage
+        stage, simulated.stage, simulated.switched_on = simulated.stage, None, None
+        yield simulated, stage
 
 
 @pytest.fixture

@@ -33,6 +33,6 @@ def test_a_record_named_for_another_sample_stops_and_asks(bench, project, advanc
 
 
 def test_nobody_there_settles_no_name(bench, project):
-    with pytest.raises(NirfieldError, match="Leave out --yes"):
+    with pytest.raises(NirfieldError, match="Somebody has to settle"):
         run_unattended(Study(bench, "w1", modes=["1mm"]))
     assert project.scans.count() == 0

@@ -104,7 +104,7 @@ def test_what_the_model_cannot_judge_is_refused_before_any_scan(open_bench, real
             open_bench("sim:nir-m-r2", factory_reference=True),
             milk,
             {},
-            "needs the white reference.*--reference",
+            "needs the white reference",
         ),
         (Bench(project, real[0]), water, {}, "trained on simulated data"),
     ]:

@@ -1,12 +1,11 @@
 import threading
 from datetime import datetime
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from nirfield.errors import NirfieldError
-from nirfield.measuring import Bench, ControlCheck, Study, parse_cuvettes, run_unattended
+from nirfield.measuring import Bench, ControlRun, Study, parse_cuvettes, run_unattended
 from nirfield.project import ProjectError
 
 LIST = {"sample": ["a1", "a2", "a3", "a4", "b1", "b2"], "label": ["arden"] * 4 + ["belwell"] * 2}
@@ -100,7 +99,8 @@ def test_a_skipped_warm_up_is_recorded_and_outlasts_the_program(real, project, a
 
 def test_a_handheld_stays_warm_and_keeps_its_reference_between_programs(handheld, project):
     run_unattended(Study(handheld, "m1"))
-    later = SimpleNamespace(spectrometer=handheld.spectrometer, stage=None, clock=handheld.connection.clock)
+    later = handheld.connection
+    later.switched_on = None
     for pause_s, due in ((600, "load"), (1800, "warm-up")):
         later.clock.sleep(pause_s)
         assert Study(Bench(project, later), "m2").next().kind == due
@@ -213,7 +213,7 @@ def test_a_scan_that_met_a_full_disk_is_saved_once_there_is_room(grating, projec
 
 def test_the_instrument_check_finds_drift_from_the_first_record(handheld, project, advance):
     def check(**limits):
-        run = ControlCheck(handheld, "dunmoor-control", **limits)
+        run = ControlRun(handheld, "dunmoor-control", **limits)
         run_unattended(run)
         return run.check
 

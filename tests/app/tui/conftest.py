@@ -23,7 +23,7 @@ class User:
 
     @property
     def simulation(self):
-        return self.app.station.bench.connection.simulation
+        return self.app.station.session.bench.connection.simulation
 
     @property
     def screen(self):
@@ -59,7 +59,7 @@ def ui(tmp_path, monkeypatch):
     """Opens the UI in an empty folder, with no instrument attached and on simulators that do not wait."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(station, "IDLE_S", 0.05)
-    monkeypatch.setattr(station, "find_attached", list)
+    monkeypatch.setattr("nirfield.measuring.session.find_attached", list)
     monkeypatch.setattr("nirfield.instruments.find_attached", list)
     monkeypatch.setattr("nirfield.instruments.serial_ports", list)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from nirfield import demo, train
+from nirfield.cli import remedies as cli
 from nirfield.demo import Demo, Exhibit
 from nirfield.errors import SettingError
-from nirfield.tui import station
-from nirfield.tui.advice import FIXES, advice
+from nirfield.tui import remedies as tui
 from nirfield.tui.widgets.big_letters import big_letters
 from nirfield_drivers.spectrometer import Attached
 
@@ -30,7 +30,7 @@ async def test_a_first_time_user_is_led_to_a_verdict(ui, made):
         await user.sees("No instrument", "Ctrl+D Choose an instrument", "nirfield demo")
         await user.enter("dunmoor-901", then="Simulated NIR-M-R2")
         await user.press("enter", then="Simulated NIR-M-R2")
-        assert user.app.station.bench is None
+        assert user.app.station.session.bench is None
         await user.press("down", "enter", then="SIMULATED  NIR-M-R2")
         await user.enter(then="milk.nirmodel")
         await user.enter(then="label by finlda-knn")
@@ -67,8 +67,8 @@ async def test_a_barcode_or_a_second_enter_answers_no_prompt(milk):
         await user.enter("4006381333931\r4006381333948", then="Present the white reference")
         await user.sees("being measured")
         await user.enter("4006381333955", then="'4006381333955' was not taken")
-        assert user.app.station.bench.references.get("") is None
-        with user.app.station.bench.lock:
+        assert user.app.station.session.bench.references.get("") is None
+        with user.app.station.session.bench.lock:
             await user.enter("\r", then="Taking the reference")
             await user.pilot.pause()
         await user.sees("Load 4006381333931.")
@@ -81,7 +81,7 @@ async def test_a_barcode_or_a_second_enter_answers_no_prompt(milk):
 async def test_a_replug_carries_on_with_the_same_triplicate(milk):
     async with milk() as user:
         await load(user, "cloverby-901")
-        device = user.app.station.bench.spectrometer
+        device = user.app.station.session.bench.spectrometer
         scan = device.scan
 
         def unplugged_in_the_second(request):
@@ -156,7 +156,7 @@ async def test_what_cannot_be_used_gets_a_message(ui, made):
 
 async def test_an_instrument_is_found_when_it_is_plugged_in(ui, monkeypatch):
     attached = [Attached("nirscan:usb", "NIR-M-R2", "No permission.")]
-    monkeypatch.setattr(station, "find_attached", lambda: attached)
+    monkeypatch.setattr("nirfield.measuring.session.find_attached", lambda: attached)
     async with ui() as user:
         await user.sees("what is wrong with: NIR-M-R2")
         attached[0] = Attached(HANDHELD, "NIR-M-R2")
@@ -208,6 +208,6 @@ async def test_typing_narrows_a_list_and_enter_takes_the_match(ui):
         await user.enter("xds", then="XDS SIM0001")
 
 
-def test_every_fix_by_an_option_has_words_for_the_terminal_ui():
-    assert set(FIXES) == set(SettingError.__subclasses__())
-    assert not any("--" in advice(error("Cause.")) for error in FIXES)
+def test_each_front_words_its_own_remedies():
+    assert {*cli.REMEDIES, *tui.REMEDIES} >= set(SettingError.__subclasses__())
+    assert not any("--" in remedy for remedy in tui.REMEDIES.values())

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from nirfield_drivers.errors import DriverError, ProtocolError
 from nirfield_drivers.ocean import codec
-from nirfield_drivers.ocean.calibration import FULL_SCALE, SLOTS, Calibration, Cooling
 from nirfield_drivers.ocean.codec import Command
+from nirfield_drivers.ocean.memory import FULL_SCALE, SLOTS, Cooling, Memory
 
 BLANK = b"\xff" * 15
 
@@ -86,27 +86,27 @@ def test_any_reply_is_decoded_or_refused(reply):
 def test_any_slot_gives_a_sound_calibration_or_a_refusal(slot, content):
     slots = memory(**{"slot6": b"1", "slot7": b"-1e-7", "slot14": b"1", f"slot{slot}": content})
     with suppress(DriverError):
-        calibration = Calibration.from_slots(slots, 256)
+        calibration = Memory.from_slots(slots, 256)
         assert (np.diff(calibration.wavelengths_nm) > 0).all()
         assert 0 < calibration.saturation_counts <= FULL_SCALE
         assert calibration.serial.isprintable()
 
 
 def test_wavelengths_count_pixels_from_zero_and_a_slot_may_be_full():
-    calibration = Calibration.from_slots(memory(slot1=b"900.00000000000"), 256)
+    calibration = Memory.from_slots(memory(slot1=b"900.00000000000"), 256)
     assert calibration.serial == "NQ51A0001"
     assert calibration.wavelengths_nm[[0, 100]] == pytest.approx([900, 900 + 300 - 10 + 0.1])
 
 
 def test_blank_memory_means_no_correction_and_no_cooler_defaults():
-    calibration = Calibration.from_slots(memory(), 256)
+    calibration = Memory.from_slots(memory(), 256)
     assert calibration.cooling is None
     assert calibration.signal(calibration.scaled(np.array([64000.0])), np.array([1000.0])) == [63000]
 
 
 def test_counts_are_scaled_clipped_and_linearised():
     detector = bytes.fromhex("01 00 38ff 00fa0000")
-    calibration = Calibration.from_slots(
+    calibration = Memory.from_slots(
         memory(slot6=b"0.9", slot7=b"1e-5", slot8=b"7", slot14=b"1", slot17=detector), 256
     )
     assert calibration.cooling == Cooling(cooler_on=True, set_point_tenths_c=-200)
@@ -124,4 +124,4 @@ def test_counts_are_scaled_clipped_and_linearised():
 )
 def test_a_damaged_calibration_is_refused_by_name(slots, subject):
     with pytest.raises(DriverError, match=f"no usable {subject} calibration"):
-        Calibration.from_slots(memory(**slots), 256)
+        Memory.from_slots(memory(**slots), 256)

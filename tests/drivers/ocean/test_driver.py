@@ -90,7 +90,7 @@ def test_a_hot_pixel_costs_that_pixel_alone(new_bench):
 
 def test_the_noise_of_an_exposure_is_what_it_says(bench):
     frames = np.random.default_rng(0).normal(5000, 20, (12, 5000)).round().astype(np.uint16)
-    exposure = Exposure.of(frames, 1, bench.open().calibration)
+    exposure = Exposure.of(frames, 1, bench.open().memory)
     assert exposure.noise_counts == pytest.approx(exposure.counts.std(), rel=0.05)
 
 
@@ -135,10 +135,10 @@ def test_a_fault_at_any_reply_of_a_scan_changes_nothing(new_bench, fault):
 
 
 def test_faults_on_opening_never_change_the_calibration(new_bench):
-    sound = new_bench().open().calibration
+    sound = new_bench().open().memory
     for seed in range(20):
         faults = "faults=late,split,merged,corrupt,missing,leftovers&fault_percent=60"
-        found = new_bench(f"{faults}&seed={seed}").open().calibration
+        found = new_bench(f"{faults}&seed={seed}").open().memory
         assert np.array_equal(found.wavelengths_nm, sound.wavelengths_nm)
         assert (found.serial, found.linearity, found.cooling) == (
             sound.serial,

@@ -29,13 +29,13 @@ def test_wavelengths_and_counts_are_equal(new_bench, pixels):
         bench.rig.stage.load("ethanol-20", "1mm")
     with closing(ours.open()) as unit, open_peer(theirs) as peer:
         assert (peer.model, peer.serial_number) == (unit.identity.model.upper(), unit.identity.serial)
-        np.testing.assert_allclose(peer.wavelengths(), unit.calibration.wavelengths_nm, rtol=1e-14)
+        np.testing.assert_allclose(peer.wavelengths(), unit.memory.wavelengths_nm, rtol=1e-14)
         peer.integration_time_micros(25_000)
         _stale, *their_counts = (peer.intensities() for _ in range(4))
     with closing(Link(BulkPort(find_devices(ours.backend)[0]))) as link:
         for expected, frame in zip(their_counts, link.frames(pixels, 25), strict=False):
             assert expected.min() < 10_000 < 32_768 < expected.max()
-            np.testing.assert_allclose(unit.calibration.scaled(frame.astype(float)), expected, rtol=1e-14)
+            np.testing.assert_allclose(unit.memory.scaled(frame.astype(float)), expected, rtol=1e-14)
 
 
 def test_a_whole_scan_has_the_counts_that_the_peer_reads_from_the_same_unit(bench):

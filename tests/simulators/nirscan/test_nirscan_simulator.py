@@ -18,7 +18,7 @@ from nirfield_drivers.table import SpectraTable
 from nirfield_simulators.addresses import build_rig, simulate
 from nirfield_simulators.nirscan.attendant import Attendant
 from nirfield_simulators.nirscan.files import scan_blob
-from nirfield_simulators.nirscan.grid import draw_calibration, recover_calibration
+from nirfield_simulators.nirscan.grid import draw_coefficients, recover_coefficients
 from nirfield_simulators.nirscan.terminal import serve
 from nirfield_simulators.replay import ReplayStage
 
@@ -65,13 +65,13 @@ def test_blobs_have_the_layouts_of_real_ones(data):
 @pytest.mark.parametrize("seed", range(30))
 def test_a_grid_is_recovered_from_its_rounded_axis(seed):
     rng = np.random.default_rng(seed)
-    axis = wavelengths_nm(Section(), draw_calibration(rng)).round(2)
-    assert np.abs(wavelengths_nm(Section(), recover_calibration(axis, rng)) - axis).max() < 0.02
+    axis = wavelengths_nm(Section(), draw_coefficients(rng)).round(2)
+    assert np.abs(wavelengths_nm(Section(), recover_coefficients(axis, rng)) - axis).max() < 0.02
 
 
 @pytest.mark.parametrize("axis", [np.linspace(900, 1700, 228), np.linspace(1100, 2500, 228), np.arange(9.0)])
 def test_another_instruments_axis_is_no_grid(axis):
-    assert recover_calibration(axis, np.random.default_rng(0)) is None
+    assert recover_coefficients(axis, np.random.default_rng(0)) is None
 
 
 @needs_terminals

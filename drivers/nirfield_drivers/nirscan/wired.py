@@ -21,7 +21,7 @@ POLL_S = 0.05
 _SCANNING = 0x02
 
 
-class Unit:
+class WiredDevice:
     """Making one only reads from the instrument."""
 
     def __init__(self, link: Link) -> None:

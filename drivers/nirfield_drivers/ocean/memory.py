@@ -29,7 +29,7 @@ class Cooling(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Calibration:
+class Memory:
     serial: str
     wavelengths_nm: Floats
     #: The detector's response as a polynomial in counts, constant term first. Empty if never programmed.

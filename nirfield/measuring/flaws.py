@@ -1,4 +1,4 @@
-"""The checks on each scan, made while its sample is still there. Masked points are NaN throughout."""
+"""What can be wrong with a scan, found while its sample is still there. Masked points are NaN throughout."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from nirfield.measuring.expectation import Expectation, relief
 from nirfield_models.frozen.quality import SHORTEST_STRETCH, disagreement
 from nirfield_models.frozen.spectra import Spectra
 
-#: Shares of the points that must be lit: of all, and of those that are lit in a typical scan.
+#: The share of points under the absorbance ceiling: of all points, and of those usable in a typical scan.
 LEAST_LIT = 0.1
 LEAST_LIT_OF_TYPICAL = 0.5
-#: A spectrum with less relief than this has no bands. In less light it takes more, as shot noise grows.
+#: A spectrum flatter than this has no bands. The limit rises with absorbance, as shot noise does.
 EMPTY_RELIEF_AU = 0.01
 #: Usual cuvettes differ at least twofold, and scale a liquid's bands without changing their shape.
 OTHER_PATH_RATIO = 1.8

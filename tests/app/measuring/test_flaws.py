@@ -4,8 +4,8 @@ import pytest
 from benchmarks.common import load
 from benchmarks.replay import rejections
 from nirfield.measuring import Study, run_unattended
-from nirfield.measuring.checks import scan_flaws
 from nirfield.measuring.expectation import measured
+from nirfield.measuring.flaws import scan_flaws
 
 SETUPS = [("sim:nir-m-r2", ""), ("sim:nirquest?scenario=water", "1mm"), ("sim:xds", "10mm")]
 

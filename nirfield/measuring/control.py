@@ -19,7 +19,7 @@ SCANS = 5
 _WELL_LIT_AU = 1.0
 
 
-class ControlCheck(Run):
+class ControlRun(Run):
     """Once the run is done it has a `check`, unless it was given up."""
 
     purpose = "control"
@@ -34,8 +34,8 @@ class ControlCheck(Run):
         drift_limit: float = DRIFT_LIMIT_AU,
     ) -> None:
         super().__init__(bench)
-        bench.check_cuvettes([mode])
-        # A control may be a flat standard, and scans that disagree are the noise to be measured.
+        bench.require_holder([mode])
+        # A control may have no bands, and disagreement between its scans is the noise being measured.
         self._series = Triplicate(
             clean_sample_id(sample), mode, replicates=range(1, SCANS + 1), waived={"empty", "odd"}
         )
