@@ -23,3 +23,7 @@ def some_of(names: Iterable[str], most: int = 5) -> str:
     """A list for a message, cut short if it is long."""
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -16,6 +16,7 @@ COMMANDS = {
     "scan": "scan",
     "import": "import_",
     "export": "export",
+    "confirm": "confirm",
     "convert": "convert",
     "train": "train",
     "predict": "predict",

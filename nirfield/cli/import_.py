@@ -1,27 +1,38 @@
 import json
+import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from nirfield.cli.loading import data_argument, load
+from nirfield.cli.loading import data_argument, print_notes
 from nirfield.cli.options import json_option, operator_option, project_option
-from nirfield.cli.progress import fitting_progress
+from nirfield.cli.progress import fitting_progress, progress_bar
 from nirfield.cli.read_options import read_options
 from nirfield.text import printable
 
 if TYPE_CHECKING:
-    from nirfield.project import Imported
+    from nirfield.project import Imported, SameId
     from nirfield_drivers.formats import ReadOptions
+
+_SAME_ID: "click.Choice[SameId]" = click.Choice(["replicates", "separate"])
+_MOST_IDS = 50
 
 
 @click.command("import")
 @data_argument
 @click.option("--list", "as_list", is_flag=True, help="Take tables without spectra as samples to measure.")
 @click.option(
+    "--same-id",
+    type=_SAME_ID,
+    help="Whether new scans under an id in use are more of that sample, or of another.  [default: ask]",
+)
+@click.option(
     "--force", is_flag=True, help="Replace labels and lab values that differ. The old stay on record."
 )
+@click.option("--dry-run", is_flag=True, help="Say what was understood and would be added. Store nothing.")
 @operator_option
 @project_option
 @json_option
@@ -29,7 +40,9 @@ if TYPE_CHECKING:
 def command(
     data: tuple[str, ...],
     as_list: bool,
+    same_id: "SameId | None",
     force: bool,
+    dry_run: bool,
     operator: str | None,
     project: Path,
     as_json: bool,
@@ -40,36 +53,45 @@ def command(
     DATA is a file, a folder or another project; MODE=PATH names its mode. A table without spectra is joined
     by sample id. What the project holds already is not added again.
     """
+    from tempfile import TemporaryDirectory
+
+    from nirfield.errors import IdsInUse
+    from nirfield.importing import read_contents
     from nirfield.project import Project
-    from nirfield_drivers.formats import NoSpectra, read_sheet
 
-    tables, sheets = [], []
-    for source in data:
-        try:
-            tables += load([source], reading)
-        except NoSpectra:
-            sheets.append(read_sheet(Path(source), reading))
-    with Project(project, create=True, operator=operator) as store, fitting_progress():
-        outcome = store.import_data(tables, sheets, as_list=as_list, overwrite=force)
-    click.echo(
-        json.dumps(asdict(outcome)) if as_json else "\n".join(map(printable, _lines(outcome, project)))
-    )
+    with progress_bar() as report:
+        contents = read_contents(data, reading, lambda done, total: report("Reading", done / total))
+    print_notes(contents.notes)
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "empty.db") if dry_run and not project.exists() else project
+        with Project(path, create=True, operator=operator) as store:
+            add = fitting_progress()(
+                partial(
+                    store.import_data, **vars(contents), as_list=as_list, overwrite=force, dry_run=dry_run
+                )
+            )
+            try:
+                outcome = add(same_id=same_id)
+            except IdsInUse as error:
+                if not sys.stdin.isatty():
+                    raise
+                click.echo(printable(str(error)), err=True)
+                question = "Are the new scans replicates of those samples, or separate samples?"
+                outcome = add(same_id=click.prompt(question, type=_SAME_ID, err=True))
+    lines = [*(contents.describe() if dry_run else ()), *_lines(outcome, project, dry_run)]
+    click.echo(json.dumps(asdict(outcome)) if as_json else "\n".join(map(printable, lines)))
 
 
-def _lines(outcome: "Imported", project: Path) -> list[str]:
-    counts = {
-        "scans": outcome.scans,
-        "samples to measure": outcome.listed,
-        "labels and values": outcome.values,
-    }
-    added = ", ".join(f"{what}: {count}" for what, count in counts.items() if count)
-    lines = [f"Added to {project}: {added}." if added else f"Nothing new was added to {project}."]
-    if outcome.repeats:
-        lines.append(f"Scans that were there already: {outcome.repeats}.")
+def _lines(outcome: "Imported", project: Path, dry_run: bool) -> list[str]:
+    from nirfield.importing import additions, remarks
+
+    if added := additions(outcome):
+        lines = [f"{'Would add' if dry_run else 'Added'} to {project}: {added}."]
+    else:
+        lines = [f"Nothing new {'would be' if dry_run else 'was'} added to {project}."]
+    lines += remarks(outcome, _MOST_IDS)
     if outcome.unmatched:
-        lines.append(f"Left out, since no sample has the id: {', '.join(outcome.unmatched)}.")
-        lines.append("Correct those ids, or pass --list if the samples are still to be measured.")
-    if outcome.identical:
-        groups = "; ".join(" = ".join(samples) for samples in outcome.identical)
-        lines.append(f"Identical spectra under different ids, which would flatter a model: {groups}.")
+        lines.append("Correct the ids left out, or pass --list if the samples are still to be measured.")
+    if outcome.unconfirmed:
+        lines.append("`nirfield confirm` confirms a check's label.")
     return lines

@@ -8,6 +8,8 @@ REMEDIES: dict[type[Exception], str] = {
     errors.NoSampleList: "Name a sample, or import a list with `nirfield import`.",
     errors.OtherReference: "Choose that one with --reference.",
     errors.Contradiction: "Pass --force to take the new values; the old ones stay on record.",
+    errors.IdsInUse: "Pass --same-id replicates if that is right, or --same-id separate to give the new "
+    "scans ids of their own.",
     errors.SheetOfFiles: "Give it as --sample-sheet.",
     errors.NoInstrument: "Plug one in, or name one with --device, such as nirscan:COM3 for a serial port "
     "or sim:nir-m-r2 for a simulator.",

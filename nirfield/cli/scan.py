@@ -11,6 +11,7 @@ from nirfield.cli.options import (
     project_option,
     trace_option,
 )
+from nirfield.text import printable
 
 if TYPE_CHECKING:
     from nirfield.measuring import Order
@@ -27,6 +28,9 @@ _LIMIT = click.FloatRange(0, 10, min_open=True)
 @click.option("--label", default="", metavar="LABEL", help="The sample's known class.")
 @click.option("--model", "model_path", type=FILE, help="Judge the sample with this model.")
 @click.option("--claim", metavar="LABEL", help="The class that the sample is said to be.")
+@click.option("--place", metavar="TEXT", help="Where checks are made. Kept until changed; '' clears it.")
+@click.option("--lot", metavar="TEXT", help="The checked samples' lot. Kept likewise.")
+@click.option("--comment", metavar="TEXT", help="A comment on the checks. Kept likewise.")
 @click.option(
     "--by",
     "order",
@@ -56,6 +60,9 @@ def command(
     label: str,
     model_path: Path | None,
     claim: str | None,
+    place: str | None,
+    lot: str | None,
+    comment: str | None,
     order: "Order | None",
     again: bool,
     reference: str,
@@ -98,6 +105,8 @@ def command(
             checks = field_checks(
                 bench, sample, model, model_path.name, claim=claim, label=label, modes=modes, again=again
             )
+            if notes := store.checks.change_notes(place=place, lot=lot, comment=comment):
+                click.echo(printable(f"Noted with each check: {notes}."), err=True)
             console.check_samples(checks, model, claim, as_json)
         else:
             console.measure(Study(bench, sample, label=label, modes=modes, order=order, again=again), as_json)
@@ -105,8 +114,10 @@ def command(
 
 def _check_usage(given: dict[str, Any]) -> None:
     control = given["check_instrument"]
+    noted = any(given[name] is not None for name in ("place", "lot", "comment"))
     for wrong, message in (
         (given["claim"] is not None and not given["model_path"], "--claim needs --model."),
+        (noted and not given["model_path"], "--place, --lot and --comment need --model."),
         (given["label"] and given["sample"] is None, "--label needs a SAMPLE; a list has its own labels."),
         (control and (given["model_path"] or given["label"]), "--check-instrument takes no model or label."),
         (control and "," in (given["cuvette"] or ""), "--check-instrument takes one cuvette at a time."),

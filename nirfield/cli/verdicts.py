@@ -38,5 +38,5 @@ def finish_with_results(
         click.echo("[\n" + ",\n".join(json.dumps(result.as_json()) for result in results) + "\n]")
     else:
         print_results(results)
-    checking = claim is not None or bool(model.specification)
+    checking = any(result.claim for result in results) or bool(model.specification)
     raise click.exceptions.Exit(exit_code((result.status for result in results), checking))

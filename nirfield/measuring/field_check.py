@@ -45,6 +45,8 @@ class FieldCheck(Run):
         super().__init__(bench, label.strip())
         self.model, self._model_name = model, model_name
         self.sample = clean_sample_id(sample)
+        if claim is None and model.classes:
+            claim = bench.project.samples.claim_of(self.sample, model.target)
         self.claim = _known_claim(model, claim)
         self.modes = _modes(model, modes)
         self._inputs = dict(zip(self.modes, model.inputs, strict=True))
@@ -136,7 +138,13 @@ def field_checks(
         samples = [listed for listed in samples if listed not in judged]
     if not samples:
         raise AlreadyJudged("This model has judged every listed sample.")
-    return [FieldCheck(bench, name, model, model_name=model_name, **options) for name in samples]
+    # In a list, a claim for all gives way to a sample's own.
+    own = bench.project.samples.claims() if sample is None and model.classes else {}
+    claim = options.pop("claim", None)
+    return [
+        FieldCheck(bench, name, model, model_name=model_name, claim=own.get(name, claim), **options)
+        for name in samples
+    ]
 
 
 def _replicates(needed: int) -> range:

@@ -2,12 +2,14 @@
 
 from nirfield.project.check_records import InstrumentState, Notes, StoredCheck, StoredResult
 from nirfield.project.database import ProjectError, is_project
-from nirfield.project.imports import Imported
+from nirfield.project.filters import CheckFilter
+from nirfield.project.outcome import Imported, SameId
 from nirfield.project.project import Project
 from nirfield.project.records import Fact, InstrumentCheck, Purpose, Sample, StoredScan
 from nirfield.project.scans import NewScan
 
 __all__ = [
+    "CheckFilter",
     "Fact",
     "Imported",
     "InstrumentCheck",
@@ -17,6 +19,7 @@ __all__ = [
     "Project",
     "ProjectError",
     "Purpose",
+    "SameId",
     "Sample",
     "StoredCheck",
     "StoredResult",

@@ -1,10 +1,12 @@
 """A check as the project hands it back: one sample, one set of scans, and a result for each target."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
 from nirfield.project.records import InstrumentCheck
+
+Row = dict[str, str | int | float | None]
 
 _PRECEDENCE = (
     "adulterated",
@@ -37,6 +39,12 @@ class Notes:
     place: str = ""
     lot: str = ""
     comment: str = ""
+
+    def __bool__(self) -> bool:
+        return any(asdict(self).values())
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.place, self.lot and f"lot {self.lot}", self.comment]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,8 +100,42 @@ class StoredCheck:
         return str(next((answer["target"] for answer in self.answers if "label" in answer), "label"))
 
     @property
+    def proposed_label(self) -> str | None:
+        """The class that the check passed as."""
+        labels = (answer.get("label") for answer in self.answers if answer["target"] == self.class_target)
+        return next(labels, None) if self.status == "ok" else None
+
+    @property
     def results(self) -> list["StoredResult"]:
         return [StoredResult(self, answer) for answer in self.answers]
+
+    def origin(self) -> Row:
+        return {
+            "time": _time(self.time),
+            "operator": self.operator,
+            "instrument": self.instrument,
+            "simulated": "yes" if self.simulated else "no",
+            "model": self.model_name,
+            "model_checksum": self.model_checksum,
+            "check": self.id,
+            "scans": " ".join(map(str, self.scan_ids)),
+        }
+
+    def circumstances(self) -> Row:
+        state = self.instrument_state
+        checked = state.instrument_check
+        return {
+            **{name: text or None for name, text in asdict(self.notes).items()},
+            "warmed_up": "yes" if state.warmed_up else "no",
+            "reference": state.reference_kind,
+            "reference_time": _time(state.reference_time),
+            "instrument_check": ("passed" if checked.passed else "failed") if checked else None,
+            "instrument_check_time": _time(checked.time if checked else None),
+            "override": state.override or None,
+            "alarm": self.alarm or None,
+            "first_portion": self.first_portion,
+            "superseded_by": self.superseded_by,
+        }
 
 
 @dataclass(frozen=True)
@@ -115,19 +157,26 @@ class StoredResult:
     def status(self) -> str:
         return str(self.answer["status"])
 
-    def as_row(self) -> dict[str, str | int | float | None]:
+    @property
+    def lab_value(self) -> float | None:
+        values = self.check.lab_values.items()
+        return next((value for name, value in values if name.casefold() == self.target.casefold()), None)
+
+    def as_row(self) -> Row:
         """Flat, and with the same columns for a class and a quantity."""
         check = self.check
         return {
             "sample": check.sample,
             "target": self.target,
             **{name: self.answer.get(name) for name in _ANSWER_COLUMNS},
-            "time": check.time.isoformat(timespec="seconds"),
-            "operator": check.operator,
-            "instrument": check.instrument,
-            "simulated": "yes" if check.simulated else "no",
-            "model": check.model_name,
-            "model_checksum": check.model_checksum,
-            "check": check.id,
-            "scans": " ".join(map(str, check.scan_ids)),
+            **check.origin(),
+            "overall_status": check.status,
+            "adulterant": self.answer.get("adulterant"),
+            "lab_value": self.lab_value,
+            "confirmed": check.confirmed.get(self.target),
+            **check.circumstances(),
         }
+
+
+def _time(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds") if time else None

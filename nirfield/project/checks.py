@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from datetime import datetime
+from dataclasses import asdict, replace
+from datetime import date, datetime
 from functools import cache
 from sqlite3 import Connection
 from typing import Any
 
 from nirfield.project.check_records import InstrumentState, Notes, StoredCheck, StoredResult
 from nirfield.project.database import Database, ProjectError, insert
+from nirfield.project.filters import CheckFilter
 from nirfield.project.journal import Journal, entry, instrument_check
 from nirfield.project.records import InstrumentCheck, StoredScan
 from nirfield.project.samples import current_facts, ensure_sample, lab_values, spellings
+from nirfield.text import some_of
 from nirfield_models.frozen.results import NOT_JUDGED
 
 # A further portion whose scans were unusable settles nothing.
@@ -95,7 +97,16 @@ class Checks:
 
     def all(self) -> list[StoredCheck]:
         """Oldest first."""
-        return self._select("ORDER BY julianday(time), checks.id")
+        return self.within(None, None)
+
+    def within(self, first_day: date | None, last_day: date | None) -> list[StoredCheck]:
+        """Oldest first. Both days are included, and None leaves that end open."""
+        clauses = "WHERE substr(time, 1, 10) BETWEEN ? AND ? ORDER BY julianday(time), checks.id"
+        return self._select(clauses, str(first_day or date.min), str(last_day or date.max))
+
+    def count(self) -> int:
+        with self._database.reading() as sql:
+            return int(sql.execute("SELECT count(*) FROM checks").fetchone()[0])
 
     def recent(self, limit: int = 20, model_checksum: str | None = None) -> list[StoredCheck]:
         """The last that were stored, newest first."""
@@ -149,9 +160,13 @@ class Checks:
         last = Journal(self._database).last("notes")
         return Notes(**last.details) if last else Notes()
 
-    def set_notes(self, notes: Notes) -> None:
-        if notes != self.notes():
+    def change_notes(self, **texts: str | None) -> Notes:
+        """Set the `place`, `lot` or `comment`. None leaves one as it is."""
+        before = self.notes()
+        notes = replace(before, **{name: text.strip() for name, text in texts.items() if text is not None})
+        if notes != before:
             Journal(self._database).add("notes", "", datetime.now().astimezone(), **asdict(notes))
+        return notes
 
     def _select(self, clauses: str, *parameters: object) -> list[StoredCheck]:
         with self._database.reading() as sql:
@@ -169,6 +184,12 @@ class Results:
 
     def of_sample(self, sample: str) -> list[StoredResult]:
         return [result for check in self._checks.of_sample(sample) for result in check.results]
+
+    def select(self, wanted: CheckFilter) -> list[StoredResult]:
+        if missing := [sample for sample in wanted.samples if not self._checks.of_sample(sample)]:
+            recent = some_of(dict.fromkeys(check.sample for check in self._checks.recent(5))) or "nothing"
+            raise ProjectError(f"The project holds no result for {some_of(missing)}. Last checked: {recent}.")
+        return wanted.keep(self._checks.within(wanted.first_day, wanted.last_day))
 
 
 def _get(sql: Connection, check_id: int) -> StoredCheck:

@@ -34,7 +34,8 @@ class Journal:
         with self._database.reading() as sql:
             rows = sql.execute(
                 "SELECT instrument, details, operator, time FROM journal "
-                "WHERE kind = ? AND instrument = coalesce(?, instrument) ORDER BY id DESC LIMIT ?",
+                "WHERE kind = ? AND instrument = coalesce(?, instrument) "
+                "ORDER BY julianday(time) DESC, id DESC LIMIT ?",
                 (kind, instrument, limit),
             )
             return list(map(entry, rows))

@@ -1,12 +1,14 @@
 import getpass
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 from nirfield.project.checks import Checks, Results
 from nirfield.project.database import Database
-from nirfield.project.imports import Imported, Sheet, import_data
+from nirfield.project.imports import Sheet, import_data
 from nirfield.project.journal import Journal
+from nirfield.project.outcome import Decisions, Imported, SameId
 from nirfield.project.references import References
 from nirfield.project.samples import Samples
 from nirfield.project.scans import Scans
@@ -49,16 +51,24 @@ class Project:
         self,
         tables: Sequence[SpectraTable] = (),
         sheets: Sequence[Sheet] = (),
+        projects: Sequence[Path] = (),
         *,
         as_list: bool = False,
         overwrite: bool = False,
+        same_id: SameId | None = None,
+        dry_run: bool = False,
     ) -> Imported:
         """Add everything or nothing, leaving out what the project holds already.
 
         A sheet is a sample list if it holds no numbers, if there are no scans yet, or with `as_list`.
         Otherwise it holds lab values, for known samples only. Only `overwrite` changes a value on record.
+        Further scans under an id that has some are refused until `same_id` says what they are.
+        A `dry_run` gives the same outcome, and stores nothing.
         """
-        return import_data(self.database, tables, sheets, as_list, overwrite)
+        with ExitStack() as stack:
+            others = [stack.enter_context(Project(path, read_only=True)).database for path in projects]
+            decisions = Decisions(overwrite, same_id)
+            return import_data(self.database, tables, sheets, others, as_list, decisions, dry_run)
 
     def close(self) -> None:
         self.database.close()

@@ -32,12 +32,13 @@ class References:
         self, instrument: Identity, configuration: str, mode: str, kind: ReferenceKind
     ) -> int | None:
         with self._database.reading() as sql:
-            found: int | None = sql.execute(
-                "SELECT max(id) FROM reference_scans "
-                "WHERE serial = ? AND model = ? AND configuration = ? AND mode = ? AND kind = ?",
+            found = sql.execute(
+                "SELECT id FROM reference_scans "
+                "WHERE serial = ? AND model = ? AND configuration = ? AND mode = ? AND kind = ? "
+                "ORDER BY julianday(time) DESC, id DESC",
                 (instrument.serial, instrument.model, configuration, mode, kind),
-            ).fetchone()[0]
-        return found
+            ).fetchone()
+        return int(found["id"]) if found else None
 
     def get(self, reference_id: int) -> Reference:
         with self._database.reading() as sql:

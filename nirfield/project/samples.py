@@ -76,6 +76,15 @@ class Samples:
             query = "SELECT name, label FROM sample_list l JOIN samples s ON s.id = l.sample ORDER BY l.id"
             return dict(sql.execute(query).fetchall())
 
+    def claims(self) -> dict[str, str]:
+        """The column `claim`, by sample id."""
+        query = (
+            "SELECT samples.name, value FROM current_facts AS fact JOIN samples ON samples.id = sample "
+            "WHERE fact.name = 'claim'"
+        )
+        with self._database.reading() as sql:
+            return dict(sql.execute(query).fetchall())
+
     def claim_of(self, name: str, target: str = "label") -> str | None:
         """What the sample is said to be: its `claim` or, in the sample list, its class for `target`."""
         with self._database.reading() as sql:
@@ -148,6 +157,12 @@ def as_number(cell: str) -> float | None:
         return float(cell)
     except ValueError:
         return None
+
+
+def same_value(name: str, first: str, second: str) -> bool:
+    if name.casefold() in ("label", "claim"):
+        return first.casefold() == second.casefold()
+    return first == second or (as_number(first) is not None and as_number(first) == as_number(second))
 
 
 def lab_values(facts: Mapping[str, str]) -> dict[str, float]:

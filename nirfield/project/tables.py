@@ -18,6 +18,9 @@ from nirfield_models.progress import track
 #: `known` is the studies, and the checks that have a confirmed class or a lab value.
 Selection = Literal["all", "known", "checks"]
 
+#: A sample, and its check if the scans are of one.
+_Key = tuple[int, int | None]
+
 _SCANS = """
     SELECT scan.*, name, (
         SELECT min(coalesce(first_portion, id)) FROM check_scans JOIN checks ON checks.id = "check"
@@ -55,16 +58,16 @@ def read_tables(database: Database, of: Selection) -> list[SpectraTable]:
         return [_table(sql, alike, cells, str(database.path)) for alike in by_axis.values()]
 
 
-def _key(scan: Row) -> tuple[int, int | None]:
+def _key(scan: Row) -> _Key:
     return scan["sample"], scan["check"]
 
 
-def _measurements(sql: Connection, scans: list[Row]) -> dict[tuple[int, int | None], _Measurement]:
+def _measurements(sql: Connection, scans: list[Row]) -> dict[_Key, _Measurement]:
     facts = _by_owner(sql, "SELECT sample, name, value FROM current_facts ORDER BY id")
     confirmed = _by_owner(sql, 'SELECT "check", target, label FROM current_confirmations')
     stated = {row["id"]: row for row in sql.execute("SELECT id, claim, lot FROM checks")}
     names = {_key(scan): scan["name"] for scan in scans}
-    found = {}
+    found: dict[_Key, _Measurement] = {}
     for (sample, check), name in names.items():
         if check is None:
             found[sample, check] = _Measurement(None, name, facts[sample], known=True)
@@ -86,9 +89,7 @@ def _by_owner(sql: Connection, query: str) -> dict[int, dict[str, str]]:
     return found
 
 
-def _with_ids(
-    measurements: Mapping[tuple[int, int | None], _Measurement], join_known: bool
-) -> dict[tuple[int, int | None], dict[str, str]]:
+def _with_ids(measurements: Mapping[_Key, _Measurement], join_known: bool) -> dict[_Key, dict[str, str]]:
     """Scans under one id are averaged, so checks share one only where they are known to be of one sample."""
     firsts: dict[object, _Measurement] = {}
     first_of = {}
@@ -107,7 +108,7 @@ def _with_ids(
 
 
 def _table(
-    sql: Connection, scans: list[Row], cells: Mapping[tuple[int, int | None], dict[str, str]], source: str
+    sql: Connection, scans: list[Row], cells: Mapping[_Key, dict[str, str]], source: str
 ) -> SpectraTable:
     query = "SELECT points, unit, quantity FROM axes WHERE id = ?"
     points, unit, quantity = sql.execute(query, (scans[0]["axis"],)).fetchone()

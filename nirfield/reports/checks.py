@@ -1,63 +1,81 @@
 """The report on field checks: a record of each, which can be handed on."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from nirfield import verdicts
 from nirfield.project import Project, StoredCheck, StoredResult, StoredScan
 from nirfield.reports import drawing
 from nirfield.reports.page import Key, render
 from nirfield.reports.sketch import HEIGHT, WIDTH, Sketch, sketch
+from nirfield.wording.checks import Answer, Verdict, answers, instrument_facts, overall, record_line
 from nirfield_models.arrays import Floats
-from nirfield_models.frozen.results import NOT_JUDGED, Result
 from nirfield_models.progress import track
 
 
 @dataclass(frozen=True)
-class Check:
-    stored: StoredCheck
-    result: Result
-    verdict: str
-    #: `good`, `bad`, or `open` where the check says nothing about the sample.
-    tone: str
-    answer: str
-    mode_lines: list[str]
-    scans: int
-    spectrum: Sketch | None
-    #: One colour a curve of `spectrum`.
+class Figure:
+    sketch: Sketch | None
+    #: One for each curve.
     colours: list[str]
     legend: list[Key]
     caption: str
-    #: Later checks of the same sample and target, whether or not they are in the report.
-    later: list[int]
 
 
-def checks_report(project: Project, results: Sequence[StoredResult]) -> str:
-    history = defaultdict(list)
-    for stored in project.results.all():
-        history[stored.sample, stored.target].append(stored.check.id)
-    checks = [
-        _check(stored, project.scans.get(stored.check.scan_ids), history[stored.sample, stored.target])
-        for stored in track(results, len(results), "Drawing the report")
+@dataclass(frozen=True)
+class Entry:
+    check: StoredCheck
+    verdict: Verdict
+    answers: list[Answer]
+    instrument: list[tuple[str, str]]
+    record: str
+    figure: Figure
+    #: The last check of the same sample and a target since, whether or not it is in the report.
+    repeated_as: int | None
+
+
+def checks_report(project: Project, results: Sequence[StoredResult], selection: str = "") -> str:
+    """Of the checks that `results` belong to, each one whole. `selection` says how they were chosen."""
+    checks = list({result.check.id: result.check for result in results}.values())
+    since = project.checks.within(min((check.time.date() for check in checks), default=None), None)
+    last = {(result.sample, result.target): check for check in since for result in check.results}
+    entries = [
+        Entry(
+            check=check,
+            verdict=overall(check),
+            answers=answers(check),
+            instrument=instrument_facts(check),
+            record=record_line(check),
+            figure=_figure(project.scans.get(check.scan_ids), singly=check.status == "bad_scan"),
+            repeated_as=_repeated_as(check, [last[result.sample, result.target] for result in check.results]),
+        )
+        for check in track(checks, len(checks), "Drawing the report")
     ]
+    standing = [entry for entry in entries if entry.check.superseded_by is None]
     return render(
         "checks.html",
         project=project.path.name,
+        entries=entries,
         checks=checks,
-        simulated=sum(stored.check.simulated for stored in results),
-        tally=Counter((check.verdict, check.tone) for check in checks).most_common(),
+        selection=selection,
+        total=project.checks.count(),
+        tally=Counter(entry.verdict for entry in standing).most_common(),
+        superseded=len(entries) - len(standing),
         width=WIDTH,
         height=HEIGHT,
     )
 
 
-def _check(stored: StoredResult, scans: Sequence[StoredScan], history: Sequence[int]) -> Check:
-    result = Result.from_json(stored.answer)
-    # Scans that could not be judged are drawn singly, since their mean would hide what was wrong.
-    singly = result.status == "bad_scan"
+def _repeated_as(check: StoredCheck, last_checks: Sequence[StoredCheck]) -> int | None:
+    return max(
+        (last.id for last in last_checks if last.id not in (check.id, check.superseded_by)), default=None
+    )
+
+
+def _figure(scans: Sequence[StoredScan], singly: bool) -> Figure:
+    """Scans that could not be judged are drawn `singly`, since their mean would hide what was wrong."""
     modes = list(dict.fromkeys(scan.mode for scan in scans))
     curves = [
         (drawing.colour(number), curve)
@@ -65,19 +83,11 @@ def _check(stored: StoredResult, scans: Sequence[StoredScan], history: Sequence[
         for curve in _curves([scan for scan in scans if scan.mode == mode], singly)
     ]
     quantity, axis = (scans[0].quantity or "value").capitalize(), drawing.axis_name(scans[0].unit).lower()
-    return Check(
-        stored=stored.check,
-        result=result,
-        verdict=verdicts.headline(result),
-        tone="good" if result.status == "ok" else "open" if result.status in NOT_JUDGED else "bad",
-        answer=verdicts.answer(result),
-        mode_lines=verdicts.mode_lines(result),
-        scans=len(scans),
-        spectrum=sketch([curve for _, curve in curves]),
+    return Figure(
+        sketch=sketch([curve for _, curve in curves]),
         colours=[colour for colour, _ in curves],
         legend=drawing.line_legend(modes) if any(modes) else [],
         caption=f"{quantity} by {axis}, {'each scan' if singly else 'mean of the scans'}",
-        later=[number for number in history if number > stored.check.id],
     )
 
 

@@ -160,3 +160,19 @@ def test_exported_verdicts_never_come_back_as_known_labels(brand_model, name):
     assert "a model's answers" in nirfield("import", name, code=1).stderr
     with Project("nirfield.db") as project:
         assert project.tables("known") == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "options"), [("label", []), ("claim", []), ("claim", ["--claim", "dunmoor"])]
+)
+def test_each_listed_sample_is_judged_against_its_own_claim(model, heading, options):
+    Path("list.csv").write_text(f"sample,{heading}\ndunmoor-50,cloverby\ndunmoor-51,Dunmoor\n")
+    nirfield("import", "list.csv")
+    scan = nirfield(
+        "scan", "--model", model, *options, "--place", "Depot", *HANDHELD, "--yes", "--json", code=3
+    )
+    verdicts = {result["sample"]: (result["claim"], result["status"]) for result in json.loads(scan.stdout)}
+    assert verdicts["dunmoor-50"] == ("cloverby", "mismatch")
+    assert verdicts["dunmoor-51"][0] == "dunmoor"
+    with Project("nirfield.db") as project:
+        assert [check.notes.place for check in project.checks.all()] == ["Depot"] * 2

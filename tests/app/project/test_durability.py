@@ -1,6 +1,7 @@
 import random
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -45,6 +46,22 @@ def test_a_second_process_reads_whole_scans_while_one_measures(tmp_path):
                 assert sum(map(len, project.tables())) >= seen
         assert measuring.poll() is None
         measuring.kill()
+
+
+def test_a_copy_of_the_main_file_alone_is_whole_even_after_a_reader_held_it_up(inspector, project, tmp_path):
+    def checks_in_a_copy(name):
+        # By another process, since closing the file here would drop this one's locks on it.
+        script = "import shutil, sys; shutil.copy(*sys.argv[1:])"
+        subprocess.run([sys.executable, "-c", script, project.path, tmp_path / name], check=True)
+        with Project(tmp_path / name) as copy:
+            return len(copy.checks.all())
+
+    inspector.check("first")
+    assert checks_in_a_copy("one.db") == 1
+    with project.database.reading() as sql:
+        sql.execute("SELECT * FROM checks").fetchall()
+        inspector.check("second")
+    assert checks_in_a_copy("two.db") == 2
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

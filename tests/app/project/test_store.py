@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nirfield.errors import Contradiction
+from nirfield.errors import Contradiction, IdsInUse
 from nirfield.project import Project, ProjectError
 from nirfield_drivers.table import SpectraTable
 
@@ -51,7 +51,7 @@ def test_a_spectrum_under_two_ids_is_reported_across_imports(project):
 
 def test_a_contradiction_imports_nothing_unless_it_is_meant(project):
     project.import_data([table("a", label=["x"])])
-    later = table("ba", seed=1, label=["y", "y"])
+    later = table("ba", seed=1, label=["y", "y"], mode=["4mm"] * 2)
     with pytest.raises(Contradiction, match="label of 'a' is 'x', not 'y'"):
         project.import_data([later])
     assert (project.scans.count(), project.samples.count()) == (1, 1)
@@ -123,3 +123,43 @@ def test_a_lab_value_stays_a_number(project, typed):
         project.samples.correct("a", "fat", typed)
     project.samples.correct("a", "lot", typed)
     assert project.samples.get("a").facts == {"fat": "1", "lot": typed}
+
+
+@pytest.mark.parametrize(("same_id", "ids"), [("replicates", ["a", "a"]), ("separate", ["a", "a (2)"])])
+def test_new_scans_under_an_id_in_use_wait_for_an_answer(project, same_id, ids):
+    monday, tuesday = table("a"), table("a", seed=1)
+    with pytest.raises(IdsInUse):
+        project.import_data([monday, tuesday])
+    project.import_data([monday])
+    with pytest.raises(IdsInUse, match="other scans of a,"):
+        project.import_data([tuesday])
+    project.import_data([tuesday], same_id=same_id)
+    assert project.import_data([monday, tuesday]).repeats == 2
+    assert project.tables()[0].columns["sample"] == ids
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        table("aa"),
+        table("a", 1, replicate=["2"]),
+        table("a", 1, mode=["4mm"]),
+        table("a", 1, instrument=["B"]),
+    ],
+)
+def test_scans_that_evidently_belong_to_a_sample_join_it(project, more):
+    project.import_data([table("a")])
+    assert project.import_data([more]).scans == 1
+
+
+def test_a_dry_run_has_the_same_outcome_and_stores_nothing(project):
+    given = [table("ab", label=["x", "y"], simulated=["no", "yes"])]
+    preview = project.import_data(given, dry_run=True)
+    assert project.samples.count() == 0
+    assert project.import_data(given) == preview
+    assert project.tables()[0].columns["simulated"] == ["", "yes"]
+
+
+def test_spectra_never_pass_for_lab_values(project):
+    with pytest.raises(ProjectError, match="holds spectra"):
+        project.import_data(sheets=[{"sample": ["a"], **{str(nm): ["0.1"] for nm in range(1100, 1120, 2)}}])

@@ -43,8 +43,9 @@ def test_a_check_carries_its_whole_record(read, project):
     page = read(reports.checks_report(project, [stored]))
     time = stored.check.time.isoformat(" ", "seconds")
     assert (
-        f"Süd 3 simulated MISMATCH Why. Claim a Answer t: b Time {time} Operator <i>op</i> "
-        f"Instrument {stored.check.instrument} Record check 2, 3 scans Model m.nirmodel Model hash {HASH}"
+        f"Süd 3 simulated MISMATCH t b Why. Claim a Time {time} Operator <i>op</i> "
+        f"Instrument {stored.check.instrument} Warm-up complete Reference white, 0 min old "
+        f"Instrument check none on record Record check 2, 3 scans Model m.nirmodel Model hash {HASH}"
     ) in page.text
     assert page.text.index("on a simulator") < page.text.index("MISMATCH")
     assert len(page.paths) == 1
@@ -72,7 +73,9 @@ def test_a_quantity_has_the_verdict_that_the_screen_gave(read, project, study, e
     model = replace(ethanol_model, judge=replace(ethanol_model.judge, limits=limits))
     result = predict(model, study("ethanol", ["ethanol-12.5"]))[0]
     stored = record(project, project.scans.of_sample("Süd 3"), result)
-    assert f" {word} {result.reason}" in read(reports.checks_report(project, [stored])).text
+    text = read(reports.checks_report(project, [stored])).text
+    assert f"simulated {word} t " in text
+    assert result.reason in text
 
 
 def test_a_sketch_follows_its_spectrum_and_its_ticks_and_skips_a_masked_range():
@@ -96,7 +99,7 @@ def test_a_dark_scan_has_no_sketch_and_a_flat_one_has_a_line():
 
 
 def test_export_picks_samples_and_leaves_the_others_out(nirfield, read, project):
-    assert "3 results" in nirfield("export", "-o", "all.html").stdout
+    assert "3 checks" in nirfield("export", "-o", "all.html").stdout
     assert "exists" in nirfield("export", "-o", "all.html", code=1).stderr
     nirfield("export", "-o", "one.html", "--sample", "<script>", "--latest")
     text = read(Path("one.html").read_text("utf-8")).text
