@@ -107,7 +107,7 @@ def to_spectra(tables: Sequence[SpectraTable]) -> list[Spectra]:
                     instrument=instrument,
                     configuration=configuration,
                     reference_kind=reference_kind,
-                    simulated=simulated.lower() not in ("", "no", "false", "0"),
+                    simulated=bool(simulated),
                 )
             )
     return batches

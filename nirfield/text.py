@@ -1,6 +1,23 @@
 """Users' text on its way to a terminal."""
 
+import re
 from collections.abc import Iterable, Mapping
+
+#: The Python arguments that messages name, as `layout` or `layout=rows`, and their command-line options.
+_OPTIONS = {
+    "axis": "--axis",
+    "axis_unit": "--axis-unit",
+    "decimal": "--decimal",
+    "layout": "--layout",
+    "name_pattern": "--name-pattern",
+    "overwrite": "--force",
+    "quantity": "--quantity",
+    "rename": "--rename",
+    "sample_column": "--sample-column",
+    "sample_sheet": "--sample-sheet",
+    "sheet": "--sheet",
+    "variable": "--variable",
+}
 
 
 def printable(text: str) -> str:
@@ -10,8 +27,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def with_options(message: str) -> str:
+    """`message` with the command line's options in place of the Python arguments that it names."""
+    argument = rf"`({'|'.join(_OPTIONS)})(?:=([^`]+))?`"
+    return re.sub(argument, lambda found: f"{_OPTIONS[found[1]]} {found[2] or ''}".rstrip(), message)
+
+
 def error_message(error: Exception, remedies: Mapping[type[Exception], str] | None = None) -> str:
-    message = str(error)
+    message = with_options(str(error))
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     if remedies and type(error) in remedies:

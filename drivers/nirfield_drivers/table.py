@@ -5,7 +5,8 @@ from typing import Literal
 
 from nirfield_drivers.spectrum import Floats
 
-AxisUnit = Literal["nm", "cm-1"]
+#: `points` is for an axis that only numbers the points, whose wavelengths are unknown.
+AxisUnit = Literal["nm", "cm-1", "points"]
 Quantity = Literal[
     "absorbance",
     "reflectance",
@@ -18,6 +19,7 @@ Quantity = Literal[
 
 #: Columns that say how a scan was taken. `simulated` is `yes` or empty; `time` is ISO 8601.
 ORIGIN_COLUMNS = ("mode", "instrument", "scan_config", "reference_kind", "simulated", "time")
+_NOT_SIMULATED = ("", "no", "false", "0")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +40,11 @@ class SpectraTable:
     source: str = ""
     #: What the user should know about how the file was read.
     notes: tuple[str, ...] = field(default=())
+
+    def __post_init__(self) -> None:
+        if stated := self.columns.get("simulated"):
+            cells = ["" if str(cell).strip().casefold() in _NOT_SIMULATED else "yes" for cell in stated]
+            object.__setattr__(self, "columns", self.columns | {"simulated": cells})
 
     def __len__(self) -> int:
         return len(self.values)

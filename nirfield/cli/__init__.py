@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from nirfield.cli.options import FILE, device_option, operator_option, project_option, trace_option
+from nirfield.cli.repeats import refuse_repeats
 from nirfield.version import __version__
 
 COMMANDS = {
@@ -35,6 +36,18 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"nirfield.cli.{COMMANDS[cmd_name]}").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        refuse_repeats(self, args)
+        return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            refuse_repeats(command, arguments)
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

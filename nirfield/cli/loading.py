@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nirfield.cli.progress import progress_bar
-from nirfield.text import printable
+from nirfield.text import printable, with_options
 
 if TYPE_CHECKING:
     from nirfield_drivers.formats import ReadOptions
@@ -26,4 +26,4 @@ def load(data: Sequence[str], reading: "ReadOptions") -> "list[SpectraTable]":
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in dict.fromkeys(notes):
-        click.echo(f"Note: {printable(note)}", err=True)
+        click.echo(f"Note: {printable(with_options(note))}", err=True)

@@ -51,3 +51,15 @@ def test_imports_stay_light(tmp_path):
         "assert not {'scipy', 'openpyxl', 'charset_normalizer', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("output", ["scans/all.csv", "scans/a.csv", "scans/../sheet.csv", "linked.csv"])
+def test_writes_nothing_that_it_reads(convert, tmp_path, output):
+    (tmp_path / "scans").mkdir()
+    for name in ("scans/a.csv", "linked.csv"):
+        (tmp_path / name).write_text("1100,0.1\n1102,0.2\n")
+    (tmp_path / "scans/b.csv").symlink_to(tmp_path / "linked.csv")
+    (tmp_path / "sheet.csv").write_text("sample,fat\na,1\n")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
+    assert convert("scans", "--sample-sheet", "sheet.csv", "-o", output, "--force").exit_code == 1
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.csv")} == before

@@ -1,6 +1,7 @@
 """Files of spectra in, and spectra and results out. A reader is imported when a file needs it."""
 
 from nirfield_drivers.formats.duplicates import identical_spectra
+from nirfield_drivers.formats.folder import files_in
 from nirfield_drivers.formats.options import ReadOptions
 from nirfield_drivers.formats.readers import is_readable
 from nirfield_drivers.formats.reading import read
@@ -13,6 +14,7 @@ __all__ = [
     "SPECTRA_SUFFIXES",
     "NoSpectra",
     "ReadOptions",
+    "files_in",
     "identical_spectra",
     "is_readable",
     "read",

@@ -28,7 +28,7 @@ def read_folder(source: Source) -> list[SpectraTable]:
     """All or nothing: one damaged file stops the whole folder."""
     folder, options = source.path, source.options
     with naming(folder):
-        paths = _files_in(folder)
+        paths = files_in(folder)
     if options.sample_sheet:
         paths = [path for path in paths if not (folder / path).samefile(options.sample_sheet)]
     known = [path for path in paths if is_readable(path) and path.suffix.lower() != ".json"]
@@ -62,7 +62,7 @@ def read_folder(source: Source) -> list[SpectraTable]:
     return with_notes([replace(table, source=str(folder)) for table in tables], notes)
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """In the order that a person counts in: 2 before 10."""
 
     def refuse(error: OSError) -> None:

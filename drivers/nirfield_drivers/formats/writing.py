@@ -22,6 +22,8 @@ from nirfield_drivers.table import SpectraTable
 
 SPECTRA_SUFFIXES = (".csv", ".jdx", ".dx")
 ROW_SUFFIXES = (".csv", ".xlsx", ".json")
+#: These would drive the terminal that shows a CSV file.
+_CONTROL_CHARACTER = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def write_spectra(
@@ -98,7 +100,8 @@ def _describe(table: SpectraTable) -> str:
 def _csv_cells(cells: Iterable[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(guarded, cells))
-    return line.getvalue().removesuffix("\r\n")
+    text = line.getvalue().removesuffix("\r\n")
+    return re.sub(_CONTROL_CHARACTER, lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
 def _plain_value(value: object) -> object:

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from typing import get_args
 from unicodedata import normalize
@@ -101,7 +102,7 @@ def test_results_read_back_unchanged(tmp_path, suffix):
     sheet = read_sheet(written(tmp_path / f"a{suffix}", write_rows, RESULTS))
     count = len(RESULTS)
     assert sheet == {
-        "sample": [r["sample"] for r in RESULTS],
+        "sample": [r["sample"].replace("\x1b", r"\x1b" if suffix == ".csv" else "\x1b") for r in RESULTS],
         "value": ["-3.125"] * count,
         "low": [""] * count,
     }
@@ -115,3 +116,14 @@ def test_a_formula_stays_text_and_a_number_a_number(tmp_path):
         assert list(csv.reader(file))[1] == ["'=1+1", "-3.5", ""]
     records = json.loads(written(tmp_path / "a.json", write_rows, rows).read_text())
     assert records == [{"sample": "=1+1", "value": -3.5, "low": None}]
+
+
+def test_a_csv_cannot_drive_a_terminal():
+    write_rows([{"sample": "a\x1b[2J\x9b\r", "fat": 1}], file := io.BytesIO(), ".csv")
+    assert file.getvalue() == b'sample,fat\n"a\\x1b[2J\\x9b\\x0d",1\n'
+
+
+def test_simulated_has_one_spelling():
+    columns = {"sample": list("abcde"), "simulated": ["No", "FALSE", "", "yes", "1"]}
+    table = SpectraTable(axis=np.arange(2.0), values=np.ones((5, 2)), columns=columns)
+    assert table.columns["simulated"] == ["", "", "", "yes", "yes"]

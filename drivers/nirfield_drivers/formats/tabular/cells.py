@@ -125,8 +125,6 @@ def tidied(columns: Columns, options: ReadOptions, table_mark: Mark | None) -> C
     for name, cells in columns.items():
         if name == "set":
             tidy[name] = [cell.casefold() for cell in cells]
-        elif name == "simulated":
-            tidy[name] = ["" if cell.casefold() in ("", "no", "false", "0") else "yes" for cell in cells]
         elif name == "replicate":
             tidy[name] = [re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in cells]
         elif name not in _RESERVED and _are_mostly_numbers(cells):
