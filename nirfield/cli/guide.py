@@ -76,6 +76,8 @@ class Guide:
         bench = self._bench
         for problem in bench.poll().problems:
             _say(f"Warning: {problem}")
+        if bench.override:
+            _say("Warning: the instrument failed its last check. The override is stored with each verdict.")
         nobody = Unattended(runs) if self._unattended else None
         for run in runs:
             while (prompt := run.next()).kind != "done":

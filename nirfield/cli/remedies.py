@@ -14,6 +14,7 @@ REMEDIES: dict[type[Exception], str] = {
     errors.NoInstrument: "Plug one in, or name one with --device, such as nirscan:COM3 for a serial port "
     "or sim:nir-m-r2 for a simulator.",
     errors.SeveralInstruments: "Choose one with --device.",
+    errors.FailedInstrumentCheck: "Run `nirfield scan --check-instrument`, or pass --override REASON.",
     errors.NeedsOperator: "Leave out --yes.",
     errors.NeedsReference: "Run once without --yes, or pass --reference factory if the instrument has one.",
 }

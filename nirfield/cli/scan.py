@@ -48,6 +48,7 @@ _LIMIT = click.FloatRange(0, 10, min_open=True)
 @click.option("--check-instrument", is_flag=True, help="Check noise and drift, with SAMPLE as the control.")
 @click.option("--noise-limit", type=_LIMIT, metavar="AU", help="For --check-instrument.")
 @click.option("--drift-limit", type=_LIMIT, metavar="AU", help="For --check-instrument.")
+@click.option("--override", metavar="REASON", help="Give verdicts in spite of a failed instrument check.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and stop where only a person can go on.")
 @trace_option
 @operator_option
@@ -68,6 +69,7 @@ def command(
     reference: str,
     skip_warm_up: bool,
     check_instrument: bool,
+    override: str | None,
     yes: bool,
     trace: Path | None,
     operator: str | None,
@@ -96,6 +98,8 @@ def command(
         bench = Bench(store, connection, factory_reference=reference == "factory")
         if reference == "new":
             bench.renew_reference()
+        if override:
+            bench.override_failed_check(override)
         console = guide.Guide(bench, unattended=yes, skip_warm_up=skip_warm_up)
         if check_instrument:
             given = {name: limit for name, limit in limits.items() if limit is not None}
@@ -118,6 +122,8 @@ def _check_usage(given: dict[str, Any]) -> None:
     for wrong, message in (
         (given["claim"] is not None and not given["model_path"], "--claim needs --model."),
         (noted and not given["model_path"], "--place, --lot and --comment need --model."),
+        (given["override"] is not None and not given["model_path"], "--override needs --model."),
+        (given["override"] is not None and not given["override"].strip(), "--override needs a reason."),
         (given["label"] and given["sample"] is None, "--label needs a SAMPLE; a list has its own labels."),
         (control and (given["model_path"] or given["label"]), "--check-instrument takes no model or label."),
         (control and "," in (given["cuvette"] or ""), "--check-instrument takes one cuvette at a time."),

@@ -7,9 +7,10 @@ from functools import cached_property
 from nirfield.errors import NirfieldError, NoSampleList
 from nirfield.instruments import Connection
 from nirfield.measuring.cuvettes import describe, path_mm
+from nirfield.measuring.list_lock import ListLock, lock_list
 from nirfield.measuring.references import References
 from nirfield.measuring.warm_up import WarmUp
-from nirfield.project import Project
+from nirfield.project import InstrumentCheck, Project
 from nirfield_drivers.errors import ConnectionLost, DriverError
 from nirfield_drivers.spectrometer import Spectrometer, Status, Trigger
 from nirfield_drivers.spectrum import Floats
@@ -32,6 +33,9 @@ class Bench:
         self.lost: str | None = None
         #: Held by whoever is talking to the instrument.
         self.lock = threading.RLock()
+        self._list_lock: ListLock | None = None
+        #: The reason for each failed instrument check that the operator has overridden.
+        self._overrides: dict[InstrumentCheck | None, str] = {}
 
     @property
     def spectrometer(self) -> Spectrometer:
@@ -43,11 +47,32 @@ class Bench:
         last = self.project.scans.last(self.instrument.name, self.configuration)
         return None if last is None or self.trigger == "software" else last.axis
 
+    @property
+    def failed_check(self) -> InstrumentCheck | None:
+        """The instrument's last check, if that failed."""
+        last = self.project.journal.last_instrument_check(self.instrument.name)
+        return last if last and not last.passed else None
+
+    @property
+    def override(self) -> str:
+        """Why verdicts are given in spite of `failed_check`. It is stored with each of them."""
+        return self._overrides.get(self.failed_check, "")
+
+    def override_failed_check(self, reason: str) -> None:
+        """For as long as this bench lasts, and for this one instrument check."""
+        if (check := self.failed_check) is None:
+            raise NirfieldError(f"{self.instrument.name} has no failed instrument check to override.")
+        self._overrides[check] = reason
+
     def sample_list(self) -> dict[str, str]:
-        """Each listed sample with its label."""
-        if listed := self.project.samples.listed():
-            return listed
-        raise NoSampleList("The project has no sample list.")
+        """Each listed sample with its label. Other programs are kept off the list until `release_list`."""
+        if not (listed := self.project.samples.listed()):
+            raise NoSampleList("The project has no sample list.")
+        self._list_lock = lock_list(self.project.path)
+        return listed
+
+    def release_list(self) -> None:
+        self._list_lock = None
 
     def renew_reference(self, *, factory: bool = False) -> None:
         """Use the factory's from now on, or else a new white one in each cuvette."""

@@ -124,6 +124,7 @@ class FieldCheck(Run):
                 model_name=self._model_name,
                 model_checksum=self._checksum,
                 claim=self.claim,
+                override=self.bench.override,
             )
         self.result = result
 

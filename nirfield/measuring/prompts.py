@@ -7,9 +7,10 @@ from typing import Literal
 
 from nirfield.measuring.cuvettes import describe, inside, path_mm
 from nirfield.measuring.triplicate import Triplicate
+from nirfield.project import InstrumentCheck
 from nirfield_drivers.spectrometer import ReferenceStep
 
-Kind = Literal["warm-up", "reference", "load", "scan", "retake", "name", "reconnect", "done"]
+Kind = Literal["failed check", "warm-up", "reference", "load", "scan", "retake", "name", "reconnect", "done"]
 Answer = Literal["go", "skip", "keep"]
 
 
@@ -29,6 +30,14 @@ class Prompt:
 
 
 DONE = Prompt("done", "Done.")
+
+
+def failed_check(check: InstrumentCheck) -> Prompt:
+    text = (
+        f"{check.instrument} failed its instrument check on {check.time.astimezone():%Y-%m-%d at %H:%M}: "
+        f"{check.summary.removeprefix('FAIL: ')}. It gives no verdict until a new one passes."
+    )
+    return Prompt("failed check", text, {"keep": "override, on record"})
 
 
 def warm_up(remaining_s: float) -> Prompt:

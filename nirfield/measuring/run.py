@@ -113,6 +113,8 @@ class Run(ABC):
         triplicate, references = visit.triplicate, self.bench.references
         if visit.unsaved:
             return prompts.scan(triplicate)
+        if self.purpose == "check" and (check := self.bench.failed_check) and not self.bench.override:
+            return prompts.failed_check(check)
         why = None if self.bench.warm_up.due else self._why_reference(visit)
         if self.bench.lost is not None:
             return prompts.reconnect(self.bench.lost)
@@ -152,6 +154,8 @@ class Run(ABC):
             case "reconnect", _:
                 self.bench.reconnect()
                 visit.loaded, visit.contradiction, visit.grace_until = False, None, -math.inf
+            case "failed check", _:
+                self.bench.override_failed_check("Overridden at the prompt.")
             case "warm-up", "skip":
                 self.bench.warm_up.skip()
             case "warm-up", _:

@@ -52,6 +52,7 @@ class Session:
         self.bench.poll()
 
     def close(self) -> None:
+        self.stop()
         connection = self._connection
         self._connection = self.bench = self.run = self.prompt = None
         if connection:
@@ -65,7 +66,12 @@ class Session:
         return self.bench
 
     def begin(self, make_run: Callable[[Bench], Run]) -> None:
-        self.run = make_run(self.idle_bench())
+        bench = self.idle_bench()
+        try:
+            self.run = make_run(bench)
+        except USER_ERRORS:
+            bench.release_list()
+            raise
         self.step(None)
 
     def stands(self, prompt: Prompt) -> bool:
@@ -84,10 +90,13 @@ class Session:
         except USER_ERRORS as error:
             # The run is where it was, but must not go on by itself into the same error.
             self.prompt = Prompt("retake", error_message(error), {"go": "try again"})
+        if not self.measuring:
+            self.run.bench.release_list()
 
     def stop(self) -> None:
         if self.bench and self.measuring:
             self.bench.references.abandon()
+            self.bench.release_list()
             self.run = self.prompt = None
 
     def watch(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nirfield.errors import NeedsOperator, NeedsReference, NirfieldError
+from nirfield.errors import FailedInstrumentCheck, NeedsOperator, NeedsReference, NirfieldError
 from nirfield.measuring.cuvettes import inside
 from nirfield.measuring.prompts import Answer, Prompt
 from nirfield.measuring.run import Run
@@ -33,6 +33,8 @@ class Unattended:
         if run.progress != self._progress:
             self._progress, self._reconnects = run.progress, 0
         match prompt.kind:
+            case "failed check":
+                raise FailedInstrumentCheck(prompt.text)
             case "name":
                 raise NeedsOperator(f"{prompt.text} Somebody has to settle this.")
             case "reference" if not self._bench.connection.loads_itself:

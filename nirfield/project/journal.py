@@ -48,6 +48,10 @@ class Journal:
         del details["operator"]
         self.add("instrument check", **details, passed=check.passed)
 
+    def last_instrument_check(self, instrument: str) -> InstrumentCheck | None:
+        last = self.last("instrument check", instrument)
+        return instrument_check(last) if last else None
+
     def instrument_checks(self, instrument: str | None = None) -> list[InstrumentCheck]:
         """Newest first."""
         return list(map(instrument_check, self.entries("instrument check", instrument)))

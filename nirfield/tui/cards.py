@@ -112,7 +112,10 @@ def offered(prompt: Prompt) -> list[Answer]:
 
 
 def prompt_card(state: State, prompt: Prompt) -> Card:
-    text, trouble = prompt.text, prompt.kind in ("retake", "name", "reconnect") and not state.busy
+    text, trouble = (
+        prompt.text,
+        prompt.kind in ("retake", "name", "reconnect", "failed check") and not state.busy,
+    )
     answers = [] if state.busy else [(_KEYS[answer], prompt.choices[answer]) for answer in offered(prompt)]
     if state.busy and prompt.kind == "reference":
         text = "Taking the reference …"
@@ -120,6 +123,8 @@ def prompt_card(state: State, prompt: Prompt) -> Card:
         elsewhere = state.readout and state.readout.started_elsewhere
         text = text if prompt.kind == "scan" else f"{state.sample}: scanning …"
         text += " Start the scan in the instrument's software." if elsewhere else ""
+    elif prompt.kind == "failed check":
+        text += "\nTo check it again, press Esc and then F6."
     elif prompt.kind == "reconnect":
         text += "\nThis sample carries on as soon as the instrument is back."
     return Card(

@@ -27,11 +27,14 @@ class Readout:
         )
         facts = [_warm_up(bench), _reference(bench, mode)]
         facts += [form.format(value) for value, form in readings if value is not None]
+        problems = status.problems
+        if bench.failed_check:
+            problems = ("instrument check failed" + ", overridden" * bool(bench.override), *problems)
         return cls(
             instrument=bench.instrument.name,
             simulated=bench.instrument.simulated,
             started_elsewhere=bench.trigger == "software" and not bench.connection.loads_itself,
-            problems=status.problems if bench.lost is None else ("DISCONNECTED", bench.lost),
+            problems=problems if bench.lost is None else ("DISCONNECTED", bench.lost),
             facts=tuple(filter(None, facts)) if bench.lost is None else (),
         )
 

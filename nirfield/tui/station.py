@@ -96,7 +96,7 @@ class Station:
     def _answer(self, prompt: Prompt, answer: Answer) -> None:
         if not (self.session.stands(prompt) and answer in prompt.choices):
             return
-        if prompt.kind not in ("warm-up", "reconnect"):
+        if prompt.kind not in ("warm-up", "reconnect", "failed check"):
             self._on_state(State.of(self.session, busy=True))
             if self._scan_s and answer == "go" and prompt.kind != "reference":
                 self._cancelled.wait(self._scan_s)

@@ -89,6 +89,43 @@ def test_the_instrument_check_passes_or_fails():
     assert json.loads(failed.stdout)["drift"] < 0.02
 
 
+def test_a_failed_instrument_check_stops_verdicts_until_it_passes_or_is_overridden(model):
+    check = ("scan", "dunmoor-3", *HANDHELD, "--model", model, "--claim", "dunmoor")
+    assert "no failed instrument check" in nirfield(*check, "-y", "--override", "why not", code=1).stderr
+    nirfield("scan", "--check-instrument", *HANDHELD, "-y", "--noise-limit", 1e-6, code=3)
+    refused = nirfield(*check, "-y", code=1)
+    assert "failed its instrument check" in refused.stderr
+    assert not refused.stdout
+    nirfield(*check, typed="\nq\n", code=1)
+    nirfield(*check, "-y", "--override", "limit mistyped")
+    nirfield(*check, typed="k\n\n\n\n")
+    nirfield(*check, "-y", code=1)
+    nirfield("scan", "--check-instrument", *HANDHELD, "-y")
+    nirfield(*check, "-y")
+    with Project("nirfield.db") as project:
+        states = [stored.instrument_state for stored in project.checks.all()]
+    assert [(state.instrument_check.passed, state.override) for state in states] == [
+        (False, "limit mistyped"),
+        (False, "Overridden at the prompt."),
+        (True, ""),
+    ]
+    assert all(state.warmed_up and state.reference_time for state in states)
+
+
+@pytest.mark.parametrize("judging", [False, True])
+def test_a_second_program_on_the_list_is_told_until_the_first_is_gone(model, judging):
+    Path("list.csv").write_text("sample\ndunmoor-1\ndunmoor-2\n")
+    nirfield("import", "list.csv")
+    scan = ("scan", *HANDHELD, *(["--model", str(model)] * judging))
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "nirfield", *scan], **pipes) as first:
+        assert b"Warming up" in first.stderr.readline()
+        assert "Another program is working through" in nirfield(*scan, "-y", code=1).stderr
+        nirfield("scan", "by-id", *HANDHELD, "-y")
+        first.kill()
+    nirfield(*scan, "-y")
+
+
 def test_an_id_cannot_drive_the_terminal():
     assert "\x1b" not in nirfield("scan", "\x1b]0;x\x07[bold]", *HANDHELD, "-y").output
 

@@ -106,6 +106,20 @@ async def test_a_sample_that_is_given_up_is_offered_again(milk):
         await user.enter(then="IDENTIFIED")
 
 
+async def test_after_a_failed_instrument_check_a_verdict_needs_an_override(milk):
+    async with milk() as user:
+        await user.press("f6", then="Max noise")
+        user.app.screen.query_one("#noise").value = "0.000001"
+        await user.enter(then="Present the white reference")
+        await user.enter(then="Load control")
+        await user.enter(then="FAIL")
+        await user.press("f2", then="instrument check failed")
+        await user.enter("cloverby-901", then="Ctrl+K override, on record")
+        await user.press("enter", "ctrl+k", then=["Load cloverby-901", "overridden"])
+        await user.enter(then="IDENTIFIED")
+        assert user.project.checks.all()[0].instrument_state.override
+
+
 async def test_keys_work_during_a_scan_and_escape_ends_it(milk):
     async with milk() as user:
         await load(user, "cloverby-901")
