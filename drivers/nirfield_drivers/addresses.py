@@ -6,10 +6,13 @@ A scheme's module is imported when it is needed, and has two functions:
 """
 
 import sys
-from collections.abc import Collection, Mapping
+import threading
+from collections.abc import Collection, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from nirfield_drivers.errors import DriverError
 from nirfield_drivers.spectrometer import Attached, Spectrometer
@@ -25,6 +28,8 @@ SCHEMES = {
     "ocean": "nirfield_drivers.ocean.address",
     "xds": "nirfield_drivers.xds.address",
 }
+#: A listing opens each instrument for a moment, which must not meet a real opening.
+_bus = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -72,14 +77,31 @@ class Address:
         return int(value)
 
 
+class Opened:
+    """The instruments that this program has open. A listing names them from here, and leaves them alone."""
+
+    def __init__(self) -> None:
+        self._ports: WeakKeyDictionary[Any, tuple[Hashable, Attached]] = WeakKeyDictionary()
+
+    def add(self, place: Hashable, port: Any, attached: Attached) -> None:
+        """Until `port.closed`."""
+        self._ports[port] = place, attached
+
+    def get(self, place: Hashable) -> Attached | None:
+        in_use = {at: attached for port, (at, attached) in self._ports.items() if not port.closed}
+        return in_use.get(place)
+
+
 def open_spectrometer(address: str, trace: Trace | None = None) -> Spectrometer:
     parsed = Address.parse(address)
     if parsed.scheme not in SCHEMES:
         raise DriverError(f"There is no driver for {parsed.scheme!r}. Choose from {', '.join(SCHEMES)}.")
-    spectrometer: Spectrometer = import_module(SCHEMES[parsed.scheme]).open_address(parsed, trace)
+    with _bus:
+        spectrometer: Spectrometer = import_module(SCHEMES[parsed.scheme]).open_address(parsed, trace)
     return spectrometer
 
 
 def find_attached() -> list[Attached]:
     """The instruments on USB. Serial ports are not probed, as anything might be listening there."""
-    return [found for module in SCHEMES.values() for found in import_module(module).find_attached()]
+    with _bus:
+        return [found for module in SCHEMES.values() for found in import_module(module).find_attached()]

@@ -35,6 +35,7 @@ class Status:
     temperature_c: float | None = None
     humidity_percent: float | None = None
     battery_v: float | None = None
+    battery_percent: float | None = None
     problems: tuple[str, ...] = ()
 
 
@@ -45,6 +46,8 @@ class ScanRequest:
     mode: str = ""
     replicate: int = 1
     reference: Reference | None = None
+    #: None is the instrument's usual one.
+    trigger: Trigger | None = None
     #: The operator's answer after `NameContradiction`: use that record, or pass over it.
     misnamed: Literal["ask", "accept", "skip"] = "ask"
     #: Polled while the driver waits, from the owning thread. True ends in `ScanCancelled`.
@@ -52,15 +55,10 @@ class ScanRequest:
 
 
 class Spectrometer(Protocol):
-    @property
-    def identity(self) -> Identity: ...
-
-    @property
-    def traits(self) -> Traits: ...
-
-    @property
-    def configuration(self) -> str:
-        """Names the settings that change a spectrum's shape. Equal on two units that are set up alike."""
+    identity: Identity
+    traits: Traits
+    #: Names the settings that change a spectrum's shape. Equal on two instruments that are set up alike.
+    configuration: str
 
     def status(self) -> Status: ...
 
@@ -70,11 +68,42 @@ class Spectrometer(Protocol):
     def factory_reference(self) -> Reference:
         """The reference stored in the unit, or `DriverError` if it has none."""
 
+    def start(self, request: ScanRequest) -> None:
+        """Start a scan, or get ready for its trigger. No scan or press from before this returns counts."""
+
+    def collect(self, request: ScanRequest) -> Spectrum:
+        """Wait for the scan that was last started: a new scan or an error, never an earlier scan."""
+
     def scan(self, request: ScanRequest) -> Spectrum:
-        """A new scan or an error, never an earlier scan."""
+        self.start(request)
+        return self.collect(request)
+
+    def pressed(self) -> bool:
+        """Whether the button has set the started scan off. It does not wait; ask some ten times a second."""
+        return False
+
+    def start_reference(self) -> None:
+        """Like `start`, for a reference that the button is to set off."""
+        raise _no_trigger(self, "button")
+
+    def collect_reference(self, mode: str) -> Reference:
+        raise _no_trigger(self, "button")
 
     def close(self) -> None:
         """Leave the instrument safe. Never raises, and may be called twice."""
+
+
+def own_trigger(device: Spectrometer, trigger: Trigger | None) -> Trigger:
+    """`trigger`, if the instrument has it. None stands for its usual one."""
+    if trigger and trigger not in device.traits.triggers:
+        raise _no_trigger(device, trigger)
+    return trigger or device.traits.triggers[0]
+
+
+def _no_trigger(device: Spectrometer, trigger: Trigger) -> DriverError:
+    ways = {"host": "by nirfield", "button": "by a button", "software": "in its maker's software"}
+    usual = ways[device.traits.triggers[0]]
+    return DriverError(f"The {device.identity.model}'s scans are started {usual}, not {ways[trigger]}.")
 
 
 def own_reference(device: Spectrometer, reference: Reference | None, mode: str) -> Reference:
@@ -99,3 +128,7 @@ class Attached:
     address: str
     description: str
     problem: str | None = None
+
+    @classmethod
+    def of(cls, transport: str, identity: Identity) -> "Attached":
+        return cls(f"{transport}:{identity.serial}", f"{identity.name}, firmware {identity.firmware}")

@@ -1,7 +1,7 @@
 """The bytes exchanged with an instrument, in a text file that can be played back to a driver.
 
-A line is the seconds since the start, an event, and its bytes in hex. `>` is a write. `<` and an
-endpoint is a read, which has no bytes if it timed out. `!` is a lost connection. `#` starts a remark.
+A line is the seconds since the start, an event, and its bytes in hex. `>` is a write and `<` a read,
+each with any endpoint. A read has no bytes if it timed out. `!` is a lost connection. `#` starts a remark.
 """
 
 import time
@@ -38,15 +38,19 @@ def traced(port: Port, trace: Trace | None) -> Port:
     return _TracedPort(port, trace) if trace else port
 
 
+def _written(endpoint: int) -> str:
+    return f">{endpoint:x}" if endpoint else ">"
+
+
 class _TracedPort:
     def __init__(self, port: Port, trace: Trace) -> None:
         self._port = port
         self._trace = trace
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
         with self._noting_loss():
-            self._port.write(data)
-        self._trace.record(">", data)
+            self._port.write(data, endpoint)
+        self._trace.record(_written(endpoint), data)
 
     def read(self, size: int, timeout_s: float, endpoint: int = 0) -> bytes:
         with self._noting_loss():
@@ -73,8 +77,8 @@ class ReplayPort:
         lines = (line.split() for line in trace.splitlines() if line.strip() and not line.startswith("#"))
         self.unplayed = deque((event, bytes.fromhex("".join(data))) for _, event, *data in lines)
 
-    def write(self, data: bytes) -> None:
-        if (recorded := self._next(">")) != data:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
+        if (recorded := self._next(_written(endpoint))) != data:
             raise AssertionError(f"The driver sent {data.hex()} where the trace has {recorded.hex()}.")
 
     def read(self, size: int, timeout_s: float, endpoint: int = 0) -> bytes:

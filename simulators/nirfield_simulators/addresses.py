@@ -63,6 +63,7 @@ class Simulation:
     #: Plugs the unit in, if it is not, and opens a driver on it.
     open: Callable[[], Spectrometer]
     close: Callable[[], None] = lambda: None
+    press_button: Callable[[], None] = lambda: None
 
 
 def build_rig(address: Address, real_time: bool, trace: Trace | None = None) -> Rig:

@@ -13,6 +13,7 @@ Fault = Literal[
     "late",
     "split",
     "merged",
+    "repeated",
     "corrupt",
     "missing",
     "busy",

@@ -14,7 +14,16 @@ from nirfield.instruments import connect
 from nirfield_drivers.errors import DriverError, ScanCancelled
 from nirfield_drivers.spectrometer import ScanRequest
 
-SIMULATED = ["sim:nir-m-r2", "sim:nir-m-r2?transport=uart&config=hadamard", "sim:nirquest", "sim:xds"]
+SIMULATED = [
+    "sim:nir-m-r2",
+    "sim:nir-m-r2?transport=uart&config=hadamard",
+    "sim:nir-m-r2?maker=ti",
+    "sim:nir-m-r2?transport=ble",
+    "sim:nir-m-r2?transport=ble&key=yes&repeats=12",
+    "sim:nir-m-r2?transport=ble&maker=ti&config=hadamard",
+    "sim:nirquest",
+    "sim:xds",
+]
 HARDWARE = os.environ.get("NIRFIELD_DEVICE")
 
 

@@ -1,10 +1,11 @@
-"""`nirscan:usb`, `nirscan:usb:SERIAL`, and `nirscan:PORT` for a serial port."""
+"""`nirscan:usb[:SERIAL]`, `nirscan:ble[:SERIAL]`, and `nirscan:PORT` for a serial port."""
 
 from contextlib import closing
 
-from nirfield_drivers.addresses import Address
+from nirfield_drivers.addresses import Address, Opened
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.errors import ConnectionLost, DriverError
+from nirfield_drivers.nirscan.bluetooth import require_bleak
 from nirfield_drivers.nirscan.codec import UartExchange, UsbExchange
 from nirfield_drivers.nirscan.driver import NirScan
 from nirfield_drivers.nirscan.hid_port import HidPort, attached_paths
@@ -16,16 +17,34 @@ from nirfield_drivers.spectrometer import Attached
 from nirfield_drivers.spectrum import Identity
 from nirfield_drivers.trace import Trace, traced
 
+_opened = Opened()
+
 
 def open_address(address: Address, trace: Trace | None) -> NirScan:
     address.allow_only(*OPTIONS)
     setup = Setup.from_address(address)
     transport, _, serial = address.target.partition(":")
-    if transport == "usb":
-        link = Link(traced(HidPort(_usb_path(serial)), trace), UsbExchange, Clock())
-    else:
-        link = Link(traced(SerialPort(address.target), trace), UartExchange, Clock())
-    return NirScan(link, setup)
+    if transport == "ble":
+        require_bleak()
+        from nirfield_drivers.nirscan.bluetooth.address import open_link
+
+        return NirScan(open_link(serial, trace, Clock()), setup)
+    if transport != "usb":
+        return NirScan(Link(traced(SerialPort(address.target), trace), UartExchange, Clock()), setup)
+    port = HidPort(path := _usb_path(serial))
+    spectrometer = NirScan(Link(traced(port, trace), UsbExchange, Clock()), setup)
+    _opened.add(path, port, Attached.of("nirscan:usb", spectrometer.identity))
+    return spectrometer
+
+
+def find_in_range() -> list[Attached]:
+    try:
+        require_bleak()
+        from nirfield_drivers.nirscan.bluetooth import address
+
+        return address.find_in_range(Clock())
+    except DriverError as error:
+        return [Attached("nirscan:ble", "Bluetooth", str(error))]
 
 
 def find_attached() -> list[Attached]:
@@ -37,10 +56,9 @@ def find_attached() -> list[Attached]:
 
 def _describe(path: bytes) -> Attached:
     try:
-        identity = _identify(path)
+        return _opened.get(path) or Attached.of("nirscan:usb", _identify(path))
     except DriverError as error:
         return Attached("nirscan:usb", "NIR-M-R2 or NIRscan Nano", str(error))
-    return Attached(f"nirscan:usb:{identity.serial}", f"{identity.name}, firmware {identity.firmware}")
 
 
 def _identify(path: bytes) -> Identity:

@@ -39,6 +39,11 @@ class ScanConfig:
         """The settings that change a spectrum's shape, as a model records them. Repeats only change noise."""
         return " + ".join(map(str, self.sections))
 
+    @property
+    def exposure_s(self) -> float:
+        """No scan is shorter than this."""
+        return self.repeats * sum(section.points * section.exposure_ms for section in self.sections) / 1000
+
 
 COLUMN = ScanConfig((Section(),), name="Column 1")
 HADAMARD = ScanConfig((Section(hadamard=True),), name="Hadamard 1")

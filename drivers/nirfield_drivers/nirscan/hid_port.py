@@ -35,6 +35,7 @@ def attached_paths() -> list[bytes]:
 class HidPort:
     def __init__(self, path: bytes) -> None:
         self._device = hidapi().device()
+        self.closed = False
         try:
             with ExitStack() as held:
                 if sys.platform == "linux":
@@ -55,7 +56,7 @@ class HidPort:
                 "The NIRscan on USB cannot be opened. Close any program that uses it, or plug it in again."
             ) from error
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
         # The first byte is the report id, which is not sent. hidapi tells of a failure only by its count.
         if self._device.write(b"\0" + data) < len(data):
             raise _unplugged()
@@ -68,6 +69,7 @@ class HidPort:
             raise _unplugged() from error
 
     def close(self) -> None:
+        self.closed = True
         self._held.close()
 
 

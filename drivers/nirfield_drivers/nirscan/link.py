@@ -34,30 +34,14 @@ class _Silence(ConnectionLost):
 _PASSING = (_Silence, ProtocolError, Refused)
 
 
-class Link:
-    def __init__(self, port: Port, exchange: type[Exchange], clock: Clock) -> None:
+class BaseLink:
+    """What the wired and the Bluetooth link share: waits that the caller can end, and asking again."""
+
+    def __init__(self, port: Port, clock: Clock) -> None:
         self.clock = clock
         #: Polled during every wait. True ends it in `ScanCancelled`.
         self.cancelled: Callable[[], bool] = lambda: False
         self._port = port
-        self._exchange = exchange
-        self._sequences = cycle(range(1, 256))
-
-    def ask(self, command: Command, parameters: bytes = b"", size: int = 0) -> bytes:
-        """For a command that may be repeated, and whose reply has at least `size` bytes."""
-        return self._persist(lambda: self._once(command, parameters, size))
-
-    def read(self, command: Command, parameters: bytes = b"", size: int = 0) -> bytes:
-        """Like `ask`, for a value that holds still and must be right."""
-        return self._confirm(lambda: self.ask(command, parameters, size), bytes)
-
-    def read_file(self, kind: int) -> bytes:
-        return self._confirm(lambda: self._persist(lambda: self._file(kind)), without_filler)
-
-    def send_once(self, command: Command, parameters: bytes) -> None:
-        """For a command that must not be repeated. The caller finds out whether it was carried out."""
-        with suppress(*_PASSING):
-            self._once(command, parameters)
 
     def wait(self, seconds: float) -> None:
         while seconds > 0:
@@ -65,14 +49,41 @@ class Link:
             self.clock.sleep(min(seconds, SLICE_S))
             seconds -= SLICE_S
 
-    def close(self) -> None:
-        self._port.close()
-
-    def _persist(self, attempt: Callable[[], bytes]) -> bytes:
+    def persist(self, attempt: Callable[[], bytes]) -> bytes:
         for _ in range(ATTEMPTS - 1):
             with suppress(*_PASSING):
                 return attempt()
         return attempt()
+
+    def close(self) -> None:
+        self._port.close()
+
+    def _heed_caller(self) -> None:
+        if self.cancelled():
+            raise ScanCancelled("The scan was cancelled.")
+
+
+class Link(BaseLink):
+    def __init__(self, port: Port, exchange: type[Exchange], clock: Clock) -> None:
+        super().__init__(port, clock)
+        self._exchange = exchange
+        self._sequences = cycle(range(1, 256))
+
+    def ask(self, command: Command, parameters: bytes = b"", size: int = 0) -> bytes:
+        """For a command that may be repeated, and whose reply has at least `size` bytes."""
+        return self.persist(lambda: self._once(command, parameters, size))
+
+    def read(self, command: Command, parameters: bytes = b"", size: int = 0) -> bytes:
+        """Like `ask`, for a value that holds still and must be right."""
+        return self._confirm(lambda: self.ask(command, parameters, size), bytes)
+
+    def read_file(self, kind: int) -> bytes:
+        return self._confirm(lambda: self.persist(lambda: self._file(kind)), without_filler)
+
+    def send_once(self, command: Command, parameters: bytes) -> None:
+        """For a command that must not be repeated. The caller finds out whether it was carried out."""
+        with suppress(*_PASSING):
+            self._once(command, parameters)
 
     def _confirm(self, read: Callable[[], bytes], essence: Callable[[bytes], bytes]) -> bytes:
         """Without a checksum, a value is believed when it has come twice."""
@@ -130,10 +141,6 @@ class Link:
             if not silences_left:
                 raise _Silence("The NIRscan does not answer. Check its cable and that it is switched on.")
         raise _garbled("it sends bytes that answer nothing")
-
-    def _heed_caller(self) -> None:
-        if self.cancelled():
-            raise ScanCancelled("The scan was cancelled.")
 
 
 def _garbled(detail: str) -> ProtocolError:

@@ -21,7 +21,7 @@ class SerialPort:
             # pyserial lets `termios.error` through, which is no `OSError` and which Windows lacks.
             raise _cannot_open(name, error) from error
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
         with self._noting_loss():
             self._serial.write(data)
 

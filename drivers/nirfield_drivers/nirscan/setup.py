@@ -1,12 +1,12 @@
 """How a user wants a unit set up, as the options of its address say."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast, get_args
 
 from nirfield_drivers.addresses import Address
 from nirfield_drivers.errors import DriverError
 from nirfield_drivers.nirscan.config import COLUMN, GAINS, HADAMARD, MAX_REPEATS, ScanConfig
-from nirfield_drivers.nirscan.wired import Lamp, WiredDevice
+from nirfield_drivers.nirscan.device import Device, Lamp
 
 OPTIONS = ("config", "repeats", "gain", "lamp")
 STOCK = {"column": COLUMN, "hadamard": HADAMARD}
@@ -40,23 +40,22 @@ class Setup:
             lamp=cast("Lamp", address.choice("lamp", get_args(Lamp), "scan")),
         )
 
-    def config_on(self, unit: WiredDevice) -> ScanConfig:
-        config = _find(self.config, unit) if isinstance(self.config, str) else self.config
-        repeats = self.repeats or config.repeats
-        if repeats > MAX_REPEATS:
+    def config_on(self, device: Device) -> ScanConfig:
+        config = _find(self.config, device) if isinstance(self.config, str) else self.config
+        if (repeats := self.repeats or config.repeats) > MAX_REPEATS:
             raise DriverError(
                 f"A unit cannot average {repeats} repeats. Ask for repeats={MAX_REPEATS} or fewer."
             )
-        return replace(config, repeats=repeats)
+        return device.usable(config, self.repeats)
 
 
-def _find(name: str, unit: WiredDevice) -> ScanConfig:
+def _find(name: str, device: Device) -> ScanConfig:
     if name in STOCK:
         return STOCK[name]
-    stored = unit.stored_configs()
-    active = unit.active_config_index() if name == "active" else None
+    stored = device.stored_configs()
+    active = device.active_config_index() if name == "active" else None
     for index, config in enumerate(stored):
         if index == active or config.name == name:
             return config
     names = ", ".join([*STOCK, "active", *(config.name for config in stored)])
-    raise DriverError(f"{unit.identity.name} has no configuration {name!r}. Choose from {names}.")
+    raise DriverError(f"{device.identity.name} has no configuration {name!r}. Choose from {names}.")

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 from typing import Any
 
-from nirfield_drivers.addresses import Address
+from nirfield_drivers.addresses import Address, Opened
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.errors import ConnectionLost, DriverError
 from nirfield_drivers.ocean.codec import MODELS
@@ -14,22 +14,26 @@ from nirfield_drivers.ocean.transport import BulkPort, find_devices
 from nirfield_drivers.spectrometer import Attached
 from nirfield_drivers.trace import Trace, traced
 
-ANY_UNIT = "ocean:usb"
+ANY_NIRQUEST = "ocean:usb"
+_opened = Opened()
 
 
 def open_address(address: Address, trace: Trace | None, backend: Any = None) -> NirQuest:
     address.allow_only()
     cable, _, serial = address.target.partition(":")
     if cable != "usb":
-        raise DriverError(f"A NIRQuest is driven over USB only. Write {ANY_UNIT} or {ANY_UNIT}:SERIAL.")
+        raise DriverError(
+            f"A NIRQuest is driven over USB only. Write {ANY_NIRQUEST} or {ANY_NIRQUEST}:SERIAL."
+        )
     return open_device(_choose(find_devices(backend), serial), Clock(), trace)
 
 
 def find_attached(backend: Any = None) -> list[Attached]:
     try:
         return [_describe(device) for device in find_devices(backend)]
-    except DriverError as error:
-        return [Attached(ANY_UNIT, "Ocean NIRQuest", str(error))]
+    except DriverError:
+        # Nothing suggests that there is a NIRQuest. Whoever asks for one by its address is told why not.
+        return []
 
 
 def open_device(device: Any, clock: Clock, trace: Trace | None) -> NirQuest:
@@ -37,6 +41,7 @@ def open_device(device: Any, clock: Clock, trace: Trace | None) -> NirQuest:
         port = on_failure.enter_context(closing(BulkPort(device)))
         spectrometer = NirQuest(Link(traced(port, trace)), MODELS[device.idProduct], clock)
         on_failure.pop_all()
+    _opened.add(_place(device), port, _attached(device, spectrometer.identity.serial))
     return spectrometer
 
 
@@ -47,7 +52,7 @@ def _choose(devices: list[Any], serial: str) -> Any:
         return devices[0]
     attached = [_describe(device) for device in devices]
     for device, found in zip(devices, attached, strict=True):
-        if serial and found.address == f"{ANY_UNIT}:{serial}":
+        if serial and found.address == f"{ANY_NIRQUEST}:{serial}":
             return device
     choices = "; ".join(found.problem or found.address for found in attached)
     if serial:
@@ -57,10 +62,19 @@ def _choose(devices: list[Any], serial: str) -> Any:
 
 def _describe(device: Any) -> Attached:
     """Reads the serial number, and changes none of the unit's settings."""
-    description = f"Ocean {MODELS[device.idProduct].name}"
+    if in_use := _opened.get(_place(device)):
+        return in_use
     try:
         with closing(BulkPort(device)) as port:
-            serial = slot_text(Link(port).slot(SERIAL_SLOT))
+            return _attached(device, slot_text(Link(port).slot(SERIAL_SLOT)))
     except DriverError as error:
-        return Attached(ANY_UNIT, description, str(error))
-    return Attached(f"{ANY_UNIT}:{serial}" if serial else ANY_UNIT, description)
+        return _attached(device, "", str(error))
+
+
+def _attached(device: Any, serial: str, problem: str | None = None) -> Attached:
+    address = f"{ANY_NIRQUEST}:{serial}" if serial else ANY_NIRQUEST
+    return Attached(address, f"Ocean {MODELS[device.idProduct].name}", problem)
+
+
+def _place(device: Any) -> tuple[object, ...]:
+    return device.backend, device.bus, device.address

@@ -12,7 +12,15 @@ from nirfield_drivers.ocean.codec import Command, Model
 from nirfield_drivers.ocean.exposure import FRAMES, Exposure, well_exposed
 from nirfield_drivers.ocean.link import Link
 from nirfield_drivers.ocean.memory import FULL_SCALE, SLOTS, Cooling, Memory
-from nirfield_drivers.spectrometer import ReferenceStep, ScanRequest, Status, Traits, own_reference
+from nirfield_drivers.spectrometer import (
+    ReferenceStep,
+    ScanRequest,
+    Spectrometer,
+    Status,
+    Traits,
+    own_reference,
+    own_trigger,
+)
 from nirfield_drivers.spectrum import Floats, Identity, Reference, Spectrum
 
 SETTLE_S = 0.1
@@ -24,7 +32,7 @@ DETECTION_LIMIT = 5
 LEAST_REFERENCE_COUNTS = 0.02 * FULL_SCALE
 
 
-class NirQuest:
+class NirQuest(Spectrometer):
     traits = Traits(
         # White comes first, because the dark needs the integration time that was found on it.
         reference_steps=("white", "dark"),
@@ -69,7 +77,11 @@ class NirQuest:
     def factory_reference(self) -> Reference:
         raise DriverError("A NIRQuest stores no reference. Take one with the empty cuvette.")
 
-    def scan(self, request: ScanRequest) -> Spectrum:
+    def start(self, request: ScanRequest) -> None:
+        """The detector runs freely, so there is nothing to start."""
+        own_trigger(self, request.trigger)
+
+    def collect(self, request: ScanRequest) -> Spectrum:
         reference = own_reference(self, request.reference, request.mode)
         if reference.dark_counts is None:
             raise DriverError("The reference lacks its dark scan. Take the reference again.")

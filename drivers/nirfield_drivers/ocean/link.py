@@ -15,8 +15,6 @@ ATTEMPTS = 4
 REPLY_TIMEOUT_S = 1.0
 #: A pipe that is silent for so long after a fault has nothing more to say.
 QUIET_S = 0.1
-#: Enough to fetch what is already waiting.
-GLANCE_S = 0.002
 #: Whole packets at either USB speed, and more than any reply, so that surplus bytes show.
 READ_BYTES = 2048
 MOST_LEFTOVERS = 64
@@ -42,7 +40,6 @@ class Link:
 
     def frames(self, pixels: int, integration_ms: int) -> Iterator[Frame]:
         """Frames without end, none of which was begun before this call."""
-        self._drain(Endpoint.FRAMES, GLANCE_S)
         self.send(Command.SET_INTEGRATION_MS, integration_ms)
         request, size = codec.encode(Command.TAKE_FRAME), codec.frame_bytes(pixels)
 
@@ -64,7 +61,6 @@ class Link:
         self, request: bytes, size: int, decode: Callable[[bytes], T], agree: Callable[[T, T], bool] = eq
     ) -> T:
         """With no checksum, only a second reading can vouch for the first."""
-        self._drain(Endpoint.REPLIES, GLANCE_S)
         readings: list[T] = []
         for _ in range(2 * ATTEMPTS):
             reading = self._ask(request, Endpoint.REPLIES, size, REPLY_TIMEOUT_S, decode)
@@ -77,13 +73,17 @@ class Link:
         self, request: bytes, endpoint: Endpoint, size: int, timeout_s: float, decode: Callable[[bytes], T]
     ) -> T:
         fault = None
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             self._port.write(request)
             if reply := self._receive(endpoint, size, timeout_s):
                 try:
-                    return decode(reply)
+                    value = decode(reply)
                 except ProtocolError as error:
                     fault = str(error)
+                else:
+                    if attempt:
+                        self._regain_step()  # This may be the late reply, with the repeated one behind it.
+                    return value
             self._regain_step()
         if fault:
             raise ProtocolError(f"The NIRQuest stays out of step: {fault}. {REPLUG}")
@@ -97,12 +97,10 @@ class Link:
         return reply
 
     def _regain_step(self) -> None:
-        """The maker's way is unknown. The unit speaks only when asked, so silence is a clean start."""
-        for endpoint in (Endpoint.REPLIES, Endpoint.FRAMES):
-            self._drain(endpoint, QUIET_S)
+        """Read until the unit is silent, as it speaks only when asked. The maker's way is unknown.
 
-    def _drain(self, endpoint: Endpoint, quiet_s: float) -> None:
-        for _ in range(MOST_LEFTOVERS):
-            if not self._port.read(READ_BYTES, quiet_s, endpoint):
-                return
-        raise ProtocolError(f"The NIRQuest keeps sending without being asked. {REPLUG}")
+        Only on opening and after a fault: on macOS, a read that times out can lose the next packet.
+        """
+        for endpoint in (Endpoint.REPLIES, Endpoint.FRAMES):
+            if all(self._port.read(READ_BYTES, QUIET_S, endpoint) for _ in range(MOST_LEFTOVERS)):
+                raise ProtocolError(f"The NIRQuest keeps sending without being asked. {REPLUG}")

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+import libusb_package
 import usb.core
 import usb.util
 
@@ -20,12 +21,13 @@ UDEV_RULE = f'SUBSYSTEM=="usb", ATTR{{idVendor}}=="{VENDOR_ID:04x}", TAG+="uacce
 def find_devices(backend: Any = None) -> list[Any]:
     """pyusb's devices, unopened. `backend` stands in for libusb."""
     try:
+        backend = backend or libusb_package.get_libusb1_backend()
         found = usb.core.find(find_all=True, backend=backend, idVendor=VENDOR_ID)
         return [device for device in found if device.idProduct in MODELS]
     except usb.core.NoBackendError:
         raise DriverError(
-            "A NIRQuest needs the libusb library, which is missing or found no USB. Install libusb-1.0-0 "
-            "(Debian, Ubuntu) or libusb (Homebrew), or put libusb-1.0.dll on PATH (Windows)."
+            "A NIRQuest needs the libusb library, which cannot be loaded or found no USB. "
+            "Run: pip install --force-reinstall libusb-package"
         ) from None
     except usb.core.USBError as error:
         raise DriverError(f"USB devices cannot be listed ({error.strerror}). Replug and try again.") from None
@@ -34,7 +36,7 @@ def find_devices(backend: Any = None) -> list[Any]:
 class BulkPort:
     def __init__(self, device: Any) -> None:
         self._device = device
-        self._closed = False
+        self.closed = False
         try:
             device.set_configuration()
             usb.util.claim_interface(device, INTERFACE)
@@ -44,7 +46,7 @@ class BulkPort:
             self.close()
             raise _cannot_open(error) from None
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
         try:
             sent = self._open_device().write(Endpoint.COMMANDS, data, WRITE_TIMEOUT_MS)
         except usb.core.USBError as error:
@@ -71,13 +73,13 @@ class BulkPort:
         return b""
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         with suppress(usb.core.USBError):
             usb.util.dispose_resources(self._device)
 
     def _open_device(self) -> Any:
         # pyusb would open the device again without being asked.
-        if self._closed:
+        if self.closed:
             raise ConnectionLost("The connection to the NIRQuest is closed. Open it again.")
         return self._device
 

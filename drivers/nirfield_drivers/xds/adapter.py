@@ -6,7 +6,14 @@ from pathlib import Path
 
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.errors import ConnectionLost, DriverError, NameContradiction, ScanCancelled, ScanFailed
-from nirfield_drivers.spectrometer import ReferenceStep, ScanRequest, Status, Traits
+from nirfield_drivers.spectrometer import (
+    ReferenceStep,
+    ScanRequest,
+    Spectrometer,
+    Status,
+    Traits,
+    own_trigger,
+)
 from nirfield_drivers.spectrum import Identity, Reference, Spectrum
 from nirfield_drivers.trace import Trace
 from nirfield_drivers.xds.folder import ExportFolder
@@ -25,7 +32,7 @@ class Setup:
     wait_s: int = 600
 
 
-class XdsAdapter:
+class XdsAdapter(Spectrometer):
     traits = Traits(
         reference_steps=(),
         takes_cuvettes=True,
@@ -45,6 +52,8 @@ class XdsAdapter:
         self._folder: ExportFolder | None = ExportFolder(folder, clock)
         self._setup, self._clock, self._trace = setup, clock, trace
         self._disputed: Record | None = None
+        #: Whether a record was on its way before the scan was asked for.
+        self._early = False
         self._served: tuple[str, str] | None = None
 
     @property
@@ -63,16 +72,22 @@ class XdsAdapter:
     def factory_reference(self) -> Reference:
         raise DriverError(OWN_REFERENCE)
 
-    def scan(self, request: ScanRequest) -> Spectrum:
-        folder, disputed, self._disputed = self.folder, self._disputed, None
-        if disputed and request.misnamed == "accept":
-            return self._serve(disputed, request)
+    def start(self, request: ScanRequest) -> None:
+        own_trigger(self, request.trigger)
+        if self._disputed and request.misnamed == "accept":
+            return
+        disputed, self._disputed = self._disputed, None
         if disputed and request.misnamed == "ask":
-            folder.arrived.appendleft(disputed)
-        folder.look()
-        early = not folder.idle
+            self.folder.arrived.appendleft(disputed)
+        self.folder.look()
+        self._early = not self.folder.idle
+
+    def collect(self, request: ScanRequest) -> Spectrum:
+        accepted, self._disputed = self._disputed, None
+        if accepted and request.misnamed == "accept":
+            return self._serve(accepted, request)
         record = self._next_record(request)
-        if doubt := self._doubt(record, request, early):
+        if doubt := self._doubt(record, request):
             self._disputed = record
             raise NameContradiction(f"The scan {record.name!r} in {record.path.name} {doubt}.")
         return self._serve(record, request)
@@ -89,6 +104,11 @@ class XdsAdapter:
         while not request.cancelled():
             if folder.arrived:
                 return folder.arrived.popleft()
+            if self._clock.monotonic() > deadline_s and folder.locked:
+                raise ScanFailed(
+                    f"{min(folder.locked)} in {folder.path} is locked by another program, or you may not "
+                    "read it. Close it in the XDS's software, and try again."
+                )
             if self._clock.monotonic() > deadline_s:
                 raise ScanFailed(
                     f"No scan reached {folder.path} in {self._setup.wait_s} s. "
@@ -98,14 +118,14 @@ class XdsAdapter:
             folder.look()
         raise ScanCancelled("The wait for a scan was stopped.")
 
-    def _doubt(self, record: Record, request: ScanRequest, early: bool) -> str | None:
+    def _doubt(self, record: Record, request: ScanRequest) -> str | None:
         def may_be(sample: str, mode: str) -> bool:
             return not self._setup.check_names or fits(record, sample, mode)
 
         asked = request.sample, request.mode
         if not may_be(*asked):
             return f"is not named for {_describe(*asked)}"
-        if early and self._served and self._served != asked and may_be(*self._served):
+        if self._early and self._served and self._served != asked and may_be(*self._served):
             return f"came before {_describe(*asked)} was asked for, and may be of {_describe(*self._served)}"
         return None
 

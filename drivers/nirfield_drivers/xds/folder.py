@@ -27,6 +27,8 @@ class ExportFolder:
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path = path
         self.arrived: deque[Record] = deque()
+        #: The changed files that could not be opened at the last `look`.
+        self.locked: set[str] = set()
         self._clock = clock
         self._stamps = self.listing()
         #: Files whose change is not dealt with yet, and when each last changed.
@@ -66,6 +68,7 @@ class ExportFolder:
             self._with_scans.discard(name)
             self._unfinished.discard(name)
         self._stamps = stamps
+        self.locked.clear()
         for name in sorted(self._changing, key=lambda name: (stamps[name].modified_ns, name)):
             if (quiet_s := now_s - self._changing[name]) >= SETTLE_S:
                 self._collect(name, quiet_s)
@@ -83,6 +86,10 @@ class ExportFolder:
             records = read_records(self.path / name)
             fresh = {key: record for record in records if (key := record.fingerprint) not in self._known}
             self._require_one_axis(list(fresh.values()))
+        except PermissionError:
+            # Windows denies access for as long as the maker's software holds the file open.
+            self.locked.add(name)
+            return
         except (FormatError, OSError) as error:
             if quiet_s < PATIENCE_S:
                 return

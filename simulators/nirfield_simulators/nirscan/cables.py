@@ -40,7 +40,7 @@ class Cable(ABC):
                 data = self._faults.rng.randbytes(self._faults.rng.choice([4, 28, self.chunk_bytes]))
                 self._queue(self._packets(0xC0, sequence, b"\x2e\0", data))
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, endpoint: int = 0) -> None:
         self._require_plugged()
         self._receive(data)
 

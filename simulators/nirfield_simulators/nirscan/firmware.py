@@ -1,4 +1,4 @@
-"""The commands of an NIR-M-R2 with firmware 2.6.3, by number. The driver's table is not used."""
+"""The commands of InnoSpectra's firmware 2.6.3 or TI's 2.1.0, by number. The driver's table is not used."""
 
 import struct
 from collections.abc import Callable
@@ -21,16 +21,17 @@ class Firmware:
         self._scanner = scanner
         self._chunk_bytes = chunk_bytes
         self._unread = b""
-        self._active = 0
+        self.active = 0
         self._reads: dict[int, Handler] = {
-            0x0216: lambda _: struct.pack("<7I", 0x020603, 0, 0, 0, 1, 1, 1),
+            0x0216: lambda _: struct.pack(
+                "<7I", 0x020603 if scanner.innospectra else 0x020100, 0, 0, 0, 1, 1, 1
+            ),
             0x0233: lambda _: scanner.serial.encode().ljust(9, b"\0"),
-            0x03FD: lambda _: b"NIR-M-R2".ljust(16, b"\0"),
-            0x0403: lambda _: struct.pack("<I", 1 | scanner.scanning() << 1),
+            0x0403: lambda _: struct.pack("<I", 1 | scanner.scanning() << 1 | scanner.button_flag << 7),
             0x0404: lambda _: bytes(scanner.errors),
             0x0222: lambda _: bytes([len(STORED_CONFIGS)]),
             0x0220: self._stored_config,
-            0x0223: lambda _: bytes([self._active]),
+            0x0223: lambda _: bytes([self.active]),
             0x0228: lambda _: bytes([scanner.last_scan.gain if scanner.last_scan else 1]),
             0x0237: lambda _: struct.pack("<I", int(scanner.estimate_s() * 1000)),
             0x0219: lambda _: bytes([not scanner.scanning()]),
@@ -42,8 +43,10 @@ class Firmware:
             0x030A: lambda _: struct.pack("<I", round(scanner.battery_v * 100)),
             0x030C: lambda _: UNSET_CLOCK,
             0x030F: lambda _: bytes([scanner.sleeps_when_idle]),
-            0x0081: lambda _: b"\0",
         }
+        if scanner.innospectra:
+            self._reads[0x03FD] = lambda _: b"NIR-M-R2".ljust(16, b"\0")
+            self._reads[0x0081] = lambda _: bytes([scanner.activated])
         self._writes: dict[int, Handler] = {
             0x0405: lambda _: setattr(scanner, "errors", bytearray(20)),
             0x0224: self._select_config,
@@ -70,7 +73,7 @@ class Firmware:
 
     def _select_config(self, index: bytes) -> bytes:
         patterns = self._apply_config(STORED_CONFIGS[index[0]])
-        self._active = index[0]
+        self.active = index[0]
         return patterns
 
     def _apply_config(self, config: ScanConfig) -> bytes:
@@ -91,22 +94,26 @@ class Firmware:
 
     def _set_gain(self, parameters: bytes) -> None:
         fixed, gain = parameters
-        if not fixed or gain not in (0, *GAINS):
+        automatic = (fixed, gain) == (1, 0) if self._scanner.innospectra else not fixed and gain in GAINS
+        if not (automatic or (fixed and gain in GAINS)):
             raise ValueError(parameters)
-        self._scanner.fixed_gain = gain or None
+        self._scanner.fixed_gain = None if automatic else gain
 
     def _set_power(self, parameters: bytes) -> None:
         """Only cutting the controller's power puts a lit lamp out."""
         controller, lamp = parameters
         self._scanner.lamp_lit = bool(controller and (lamp or self._scanner.lamp_lit))
 
-    def _open_file(self, kind: bytes) -> bytes:
+    def file(self, kind: int) -> bytes:
         scanner = self._scanner
-        self._unread = {
+        return {
             0: lambda: scan_blob(scanner.last_scan) if scanner.last_scan else b"",
             2: lambda: scan_blob(scanner.factory_scan),
             3: lambda: matrix_blob(scanner.engine),
-        }[kind[0]]()
+        }[kind]()
+
+    def _open_file(self, kind: bytes) -> bytes:
+        self._unread = self.file(kind[0])
         return struct.pack("<I", len(self._unread))
 
     def _next_chunk(self, _: bytes) -> bytes:

@@ -1,10 +1,12 @@
 """A unit's state and its scans, after Texas Instruments' published firmware."""
 
+import struct
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from nirfield_drivers.errors import DriverError
 from nirfield_drivers.nirscan.blobs import Scan
 from nirfield_drivers.nirscan.config import COLUMN, GAINS, ScanConfig
 from nirfield_drivers.spectrum import SIMULATED_SERIAL_PREFIX
@@ -19,12 +21,19 @@ HUMIDITY_PERCENT = 40.0
 #: A flag of the error register, and the byte that holds its code.
 SCAN_ERROR, BATTERY_ERROR, UART_ERROR = (0, 4), (9, 14), (11, 16)
 LAMP_DRIVER, ADC_DATA = 0x04, 0x10
+OPTIONS = ("maker", "key")
 
 
 class Scanner:
     def __init__(self, rig: Rig, instant: bool = False) -> None:
         """If `instant`, a scan passes its time on the rig's clock at once and claims to need none."""
         self.serial = f"{SIMULATED_SERIAL_PREFIX}{rig.serial_number:04}"
+        self.innospectra = rig.address.choice("maker", ("innospectra", "ti"), "innospectra") == "innospectra"
+        self.activated = rig.address.choice("key", ("yes", "no"), "no") == "yes"
+        if self.activated and not self.innospectra:
+            raise DriverError("Only InnoSpectra's firmware has a key. Leave out key=yes or maker=ti.")
+        #: While a host is connected by Bluetooth, it is told of each scan's start and success.
+        self.announce: Callable[[bytes], None] | None = None
         self.engine = Engine(rig.stage, rig.serial_number, rig.seed)
         #: Told the configuration's name as each scan starts.
         self.before_scan: Callable[[str], None] = lambda name: None
@@ -48,6 +57,7 @@ class Scanner:
         self._counter = (self._counter >> 16) + 1 << 16
         self._finish: Callable[[], None] | None = None
         self._ends_s = 0.0
+        self.button_flag = self._button_dead = self._press_queued = self._by_button = False
 
     def leave_as_a_killed_program_would(self) -> None:
         self.lamp_follows_scan, self.lamp_lit, self.fixed_gain = False, True, 1
@@ -74,11 +84,34 @@ class Scanner:
     def scanning(self) -> bool:
         """Also brings the state up to the present."""
         if self._finish and self._clock.monotonic() >= self._ends_s:
-            finish, self._finish = self._finish, None
+            finish, self._finish, before = self._finish, None, self.last_scan
             finish()
+            self._end_scan(succeeded=self.last_scan is not before)
         return self._finish is not None
 
+    def press_button(self) -> None:
+        if self.scanning():
+            self._press_queued = not (self.innospectra or self._by_button)
+        elif self._button_dead:
+            return
+        elif self.innospectra and not self.announce:
+            self.button_flag = True
+        else:
+            self.start()
+            self._by_button = True
+
+    def _end_scan(self, succeeded: bool) -> None:
+        self._button_dead = not succeeded and (self._button_dead or self._by_button or self.innospectra)
+        queued, self._press_queued = self._press_queued, False
+        self.button_flag = self._by_button = False
+        if succeeded and self.announce and self.last_scan:
+            self.announce(struct.pack("<BI", 0xFF, self.last_scan.counter))
+        if queued:
+            self.press_button()
+
     def start(self) -> None:
+        if self.announce:
+            self.announce(struct.pack("<BI", 0x01, round(1000 * self.estimate_s())))
         self.before_scan(self.config.name)
         self.lamp_lit |= self.lamp_follows_scan
         self.battery_v = 3.0 if self._faults.strikes("flat-battery") else 4.1

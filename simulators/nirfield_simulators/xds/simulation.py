@@ -18,9 +18,9 @@ class OperatedXds(XdsAdapter):
         self._software = software
         self._scanning = False
 
-    def scan(self, request: ScanRequest) -> Spectrum:
+    def collect(self, request: ScanRequest) -> Spectrum:
         try:
-            return super().scan(request)
+            return super().collect(request)
         finally:
             self._scanning = False
             self._software.abort_scan()

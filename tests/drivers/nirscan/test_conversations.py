@@ -77,6 +77,7 @@ def scan(before, after, errors=""):
         IDLE,
         ("c0 0404", errors.ljust(40, "0")),
         *file(0, after),
+        IDLE,
     ]
 
 

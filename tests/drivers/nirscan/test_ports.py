@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -80,13 +81,20 @@ def test_on_macos_hidapi_is_loaded_before_the_thread_that_uses_it_starts():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="hidraw")
-def test_a_unit_that_is_open_is_not_disturbed_by_a_listing(bus):
+def test_a_unit_that_we_have_open_is_listed_without_being_disturbed(bus, monkeypatch):
     bus(1)
     unit = open_spectrometer("nirscan:usb")
-    assert "Close any program" in find_attached()[0].problem
+    monkeypatch.setattr(HidDevice, "write", lambda *_: -1)
+    assert [(found.address, found.problem) for found in find_attached()] == [("nirscan:usb:SIM0001", None)]
     unit.close()
-    assert find_attached()[0].problem is None
+    assert "unplugged" in find_attached()[0].problem
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hidraw")
+def test_a_unit_that_another_program_holds_is_not_disturbed(bus):
+    bus(1)
+    with closing(hid_port.HidPort(hid_port.attached_paths()[0])):
+        assert "Close any program" in find_attached()[0].problem
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hidraw")

@@ -12,7 +12,7 @@ from nirfield_drivers.spectrometer import ScanRequest
 from nirfield_drivers.trace import ReplayPort
 
 SILENCE = ["<81", "<82"]
-TEMPERATURE = ["<81", *["> 72", "<81 38ff"] * 2]
+TEMPERATURE = ["> 72", "<81 38ff"] * 2
 MEMORY = {
     "00": "4e513100",
     "01": "39303000",
@@ -30,7 +30,7 @@ def slot(number, content):
 
 def burst(milliseconds, pixel):
     stale = ["> 09", "<82 ff7f ff7f ff7f 69"]
-    return ["<82", f"> 02 {milliseconds} 000000", *stale, *["> 09", f"<82 {pixel * 3} 69"] * 12]
+    return [f"> 02 {milliseconds} 000000", *stale, *["> 09", f"<82 {pixel * 3} 69"] * 12]
 
 
 def replay(*lines):
@@ -40,7 +40,7 @@ def replay(*lines):
 def test_a_whole_session():
     port = replay(
         *[*SILENCE, "> 01"],
-        *(line for number, content in MEMORY.items() for line in ["<81", *slot(number, content) * 2]),
+        *(line for number, content in MEMORY.items() for line in slot(number, content) * 2),
         *["> 0a0000", "> 700100", "> 7338ff", "> 710100", "> 030100"],
         *[*burst("0a", "20ce"), *burst("18", "6833"), *TEMPERATURE],
         *burst("18", "e883"),
@@ -60,16 +60,16 @@ def test_a_whole_session():
 
 def test_a_reply_in_pieces_is_joined_and_one_out_of_step_is_asked_for_again():
     port = replay(
-        *[*SILENCE, "<82", "> 0205000000", "> 09", "<82 008069"],
+        *[*SILENCE, "> 0205000000", "> 09", "<82 008069"],
         *["> 09", "<82 690180", "<81", "<82 69", "<82"],
-        *["> 09", "<82 02", "<82 8069"],
+        *["> 09", "<82 02", "<82 8069", *SILENCE],
     )
     assert next(Link(port).frames(1, 5)).tolist() == [2]
     assert not port.unplayed
 
 
 def test_a_slot_is_believed_once_two_readings_agree():
-    port = replay(*SILENCE, "<81", *slot("01", "393800"), *slot("01", "393000"), *slot("01", "393000"))
+    port = replay(*SILENCE, *slot("01", "393800"), *slot("01", "393000"), *slot("01", "393000"))
     assert Link(port).slot(1).startswith(b"90\0")
     assert not port.unplayed
 
@@ -77,7 +77,7 @@ def test_a_slot_is_believed_once_two_readings_agree():
 @pytest.mark.parametrize(("reply", "error"), [("<81", ConnectionLost), ("<81 38ff38ff", ProtocolError)])
 def test_asking_ends(reply, error):
     with pytest.raises(error, match="plug them in again"):
-        Link(replay(*SILENCE, "<81", *["> 72", reply, *SILENCE] * 4)).temperature_c()
+        Link(replay(*SILENCE, *["> 72", reply, *SILENCE] * 4)).temperature_c()
 
 
 def test_a_unit_that_never_falls_silent_is_refused():

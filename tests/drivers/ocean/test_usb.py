@@ -32,7 +32,10 @@ def test_units_are_listed_and_chosen_by_serial_number(two):
     unit = open_address(Address.parse("ocean:usb:SIMNQ0002"), None, two)
     assert unit.identity.serial == "SIMNQ0002"
     assert [cable.claimed for cable in two.cables] == [False, True]
-    assert "Another program" in find_attached(two)[1].problem
+    two.cables[0].claimed = True
+    elsewhere, ours = find_attached(two)
+    assert "Another program" in elsewhere.problem
+    assert ours == Attached("ocean:usb:SIMNQ0002", "Ocean NIRQuest256")
     unit.close()
     assert not two.cables[1].claimed
 
@@ -57,9 +60,16 @@ def test_an_empty_bus():
         open_address(Address.parse("ocean:usb"), None, Backend())
 
 
-def test_a_missing_library_is_explained(monkeypatch):
+def test_a_missing_library_troubles_only_those_who_ask_for_a_nirquest(monkeypatch):
     monkeypatch.setattr(usb.core, "find", raising(usb.core.NoBackendError()))
-    assert "Install libusb" in find_attached()[0].problem
+    assert find_attached() == []
+    with pytest.raises(DriverError, match="libusb-package"):
+        open_address(Address.parse("ocean:usb"), None)
+
+
+def test_the_libusb_that_pip_installs_is_used(two, monkeypatch):
+    monkeypatch.setattr("libusb_package.get_libusb1_backend", lambda: two)
+    assert len(find_attached()) == 2
 
 
 @pytest.mark.parametrize(
