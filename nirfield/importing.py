@@ -52,6 +52,8 @@ def read_contents(
         try:
             contents.tables.extend(load_tables([source], options, progress))
         except NoSpectra:
+            if mode:
+                raise
             contents.sheets.append(read_sheet(path, options))
     return contents
 

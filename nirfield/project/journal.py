@@ -43,6 +43,10 @@ class Journal:
     def last(self, kind: EntryKind, instrument: str | None = None) -> Entry | None:
         return next(iter(self.entries(kind, instrument, limit=1)), None)
 
+    def checked_today(self, instrument: str) -> bool:
+        last = self.last("instrument check", instrument)
+        return last is not None and last.time.astimezone().date() == datetime.now().astimezone().date()
+
     def add_instrument_check(self, check: InstrumentCheck) -> None:
         details = asdict(check)
         del details["operator"]

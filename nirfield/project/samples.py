@@ -31,11 +31,15 @@ class Samples:
         self._database = database
 
     def search(self, text: str = "", *, limit: int = 100, offset: int = 0) -> list[Sample]:
-        """A page of the samples with `text` in their id or label, in any letter case, newest first."""
+        """A page of the samples with `text` in their id or label, in any letter case.
+
+        One whose id is `text` comes first, and then the newest.
+        """
         with self._database.reading() as sql:
             rows = sql.execute(
-                "SELECT * FROM samples WHERE instr(search, ?) ORDER BY id DESC LIMIT ? OFFSET ?",
-                (text.casefold(), limit, offset),
+                "SELECT * FROM samples WHERE instr(search, :folded) "
+                f"ORDER BY {'name = :text DESC, ' * bool(text)}id DESC LIMIT :limit OFFSET :offset",
+                {"folded": text.casefold(), "text": text, "limit": limit, "offset": offset},
             )
             return [_sample(sql, row) for row in rows.fetchall()]
 
@@ -92,6 +96,15 @@ class Samples:
             facts = current_facts(sql, sample_id) if sample_id else {}
             listed = sql.execute("SELECT 1 FROM sample_list WHERE sample = ?", (sample_id,)).fetchone()
         return facts.get("claim") or (facts.get(target) if listed else None)
+
+    def values_of(self, name: str) -> list[str]:
+        """The classes in use for a target, in alphabetical order."""
+        query = (
+            "SELECT value FROM current_facts WHERE name = :name "
+            "UNION SELECT label FROM current_confirmations WHERE target = :name"
+        )
+        with self._database.reading() as sql:
+            return [value for (value,) in sql.execute(query, {"name": name})]
 
     def fact_names(self) -> list[str]:
         """`label` and the lab values in use: what a model can be trained for."""

@@ -1,31 +1,26 @@
 import asyncio
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual.app import App
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.message import Message
-from textual.reactive import var
 from textual.screen import Screen
 
 from nirfield.errors import USER_ERRORS
 from nirfield.text import error_message
-from nirfield.tui.model_files import ModelFile
 from nirfield.tui.no_colour import StyleEverySegment
 from nirfield.tui.remedies import REMEDIES
 from nirfield.tui.screens.page import Page
+from nirfield.tui.shared import Shared
 from nirfield.tui.state import State
-from nirfield.tui.station import Station
 from nirfield.tui.style import THEME
 from nirfield.tui.widgets.tab_bar import TABS
-
-if TYPE_CHECKING:
-    from nirfield.demo import Demo, Exhibit
 
 #: A closed terminal or a shutdown. Each system has only some of them.
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGBREAK")
@@ -40,66 +35,34 @@ def _screen(name: str) -> Screen[None]:
     return screen
 
 
-class NirfieldApp(App[None]):
-    """Holds what the screens share: the station, its latest state, and the model."""
+class NirfieldApp(Shared):
+    """The screens, the command palette, and the ways in which the program ends."""
 
     TITLE = "nirfield"
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     SCREENS: ClassVar = {tab.screen: partial(_screen, tab.screen) for tab in TABS}
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q,ctrl+c", "quit", show=False, priority=True)]
 
-    state: var[State] = var(State(), always_update=True)
-    chosen: var[ModelFile | None] = var(None)
-
     @dataclass
     class Changed(Message):
         state: State
 
-    @dataclass
-    class Failed(Message):
-        error: Exception
-
-    def __init__(
-        self,
-        station: Station,
-        device: str | None = None,
-        model: ModelFile | None = None,
-        demo: "Demo | None" = None,
-    ) -> None:
-        super().__init__()
-        self.station, self.project, self.demo = station, station.project, demo
+    def on_load(self) -> None:
         self.register_theme(THEME)
         self.theme = THEME.name
         self.animation_level = "none"
-        self._address = ""
-        if demo and model is None:
-            model = ModelFile.open(demo.exhibits[0].model)
-        self.set_reactive(NirfieldApp.chosen, model)
-        if address := device or (self.exhibit and self.exhibit.device):
-            self.connect(address)
-            self.set_reactive(NirfieldApp.state, State(opening=address))
 
-    @property
-    def exhibit(self) -> "Exhibit | None":
-        """What the demo has to show with the chosen model."""
-        exhibits = self.demo.exhibits if self.demo and self.chosen else ()
-        return next((each for each in exhibits if self.chosen and each.model == self.chosen.path), None)
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        return screen.commands() if isinstance(screen, Page) else ()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or isinstance(self.screen, Page)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
         return [_STYLE_EVERY_SEGMENT, *filters] if self.no_color else filters
-
-    def connect(self, address: str) -> None:
-        self._address = address
-        self.station.connect(address)
-
-    def use(self, model: ModelFile) -> None:
-        self.chosen = model
-        if self.exhibit and self.exhibit.device != self._address:
-            self.connect(self.exhibit.device)
 
     def run_until_signalled(self) -> None:
         names = [name for name in _ENDING_SIGNALS if hasattr(signal, name)]
@@ -146,7 +109,7 @@ class NirfieldApp(App[None]):
         if message.state != self.state:
             self.state = message.state
 
-    def on_nirfield_app_failed(self, message: Failed) -> None:
+    def on_shared_failed(self, message: Shared.Failed) -> None:
         """The one error handler. What the user cannot put right ends the program, with its traceback."""
         if not isinstance(message.error, USER_ERRORS):
             raise message.error

@@ -21,15 +21,16 @@ class ModelFile:
         return cls(path, load_model(path))
 
 
-def files_near(project: Path, *suffixes: str) -> list[Path]:
-    """Those beside the project and in the current folder, each once."""
+def entries_near(project: Path) -> list[Path]:
+    """The files and folders beside the project and in the current folder, each once."""
     folders = {folder.resolve(): folder for folder in (project.parent, Path())}
-    return [
-        path
-        for folder in folders.values()
-        for path in sorted(folder.glob("*"))
-        if path.suffix.lower() in suffixes
-    ]
+    own = {project.name + ending for ending in ("", "-wal", "-shm")}
+    paths = (path for folder in folders.values() for path in sorted(folder.glob("[!.]*")))
+    return [path for path in paths if path.name not in own]
+
+
+def files_near(project: Path, *suffixes: str) -> list[Path]:
+    return [path for path in entries_near(project) if path.suffix.lower() in suffixes]
 
 
 def unused_path(folder: Path, name: str, suffix: str) -> Path:

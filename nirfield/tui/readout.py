@@ -13,6 +13,7 @@ class Readout:
     simulated: bool
     #: The operator starts each scan in the maker's software.
     started_elsewhere: bool
+    checked_today: bool
     #: The most pressing first, since a narrow terminal cuts the line.
     problems: tuple[str, ...]
     facts: tuple[str, ...]
@@ -32,6 +33,7 @@ class Readout:
             problems = ("instrument check failed" + ", overridden" * bool(bench.override), *problems)
         return cls(
             instrument=bench.instrument.name,
+            checked_today=bench.project.journal.checked_today(bench.instrument.name),
             simulated=bench.instrument.simulated,
             started_elsewhere=bench.trigger == "software" and not bench.connection.loads_itself,
             problems=problems if bench.lost is None else ("DISCONNECTED", bench.lost),

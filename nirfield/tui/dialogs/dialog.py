@@ -9,11 +9,17 @@ from nirfield.tui.style import plain
 
 T = TypeVar("T")
 
+#: With priority, or the text that follows Tab in a burst would reach the field before it.
+FOCUS_KEYS = (
+    Binding("tab", "app.focus_next", show=False, priority=True),
+    Binding("shift+tab", "app.focus_previous", show=False, priority=True),
+)
+
 
 class Dialog(ModalScreen[T | None]):
     """Esc closes it with None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss"), *FOCUS_KEYS]
     HINT = "Enter choose · Esc back"
 
     def __init__(self, title: str) -> None:

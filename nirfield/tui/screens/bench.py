@@ -1,5 +1,4 @@
 from functools import partial
-from pathlib import Path
 from typing import ClassVar, cast
 
 from rich.text import Text
@@ -8,12 +7,10 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from nirfield.measuring import Bench, Order, Study, parse_cuvettes
-from nirfield.project import Imported, StoredScan
+from nirfield.project import StoredScan
 from nirfield.project.journal import Entry
 from nirfield.text import some_of
 from nirfield.tui.cards import NO_INSTRUMENT
-from nirfield.tui.dialogs.picker import Choice, Picker
-from nirfield.tui.model_files import files_near
 from nirfield.tui.screens.measuring import MeasuringScreen
 from nirfield.tui.screens.page import key
 from nirfield.tui.state import State
@@ -34,7 +31,7 @@ class BenchScreen(MeasuringScreen[Study]):
         "interleaved. Tab moves between the fields, and ← → change a choice."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("ctrl+o", "pick_list", "Sample list", "Import a table of sample ids, labels and lab values")
+        key("ctrl+o", "import(True)", "Import", "Import a list of samples to measure, or spectra")
     ]
 
     def __init__(self) -> None:
@@ -102,25 +99,9 @@ class BenchScreen(MeasuringScreen[Study]):
     def concluded(self, run: Study) -> None:
         self._again.value = "no"
 
-    def action_pick_list(self) -> None:
-        def chosen(path: str) -> None:
-            self.background(partial(self._import, Path(path).expanduser()), self._imported)
-
-        if self.free_to_change():
-            paths = files_near(self.shared.project.path, ".csv", ".tsv", ".txt", ".xlsx")
-            listed = [Choice(str(path), str(path)) for path in paths]
-            note = "A table with the column 'sample', and perhaps 'label' and lab values."
-            self.choose(Picker("Sample list", listed, own="a path", note=note), chosen)
-
-    def _import(self, path: Path) -> Imported:
-        from nirfield_drivers.formats import read_sheet
-
-        return self.shared.project.import_data(sheets=[read_sheet(path)], as_list=True)
-
-    def _imported(self, outcome: Imported) -> None:
-        self.tell(f"Added {outcome.listed} samples to the list, and {outcome.values} labels and values.")
+    def reload(self) -> None:
         self.finished = None
-        self._count_list()
+        self.on_screen_resume()
 
     def _count_list(self) -> None:
         def show(listed: dict[str, str]) -> None:

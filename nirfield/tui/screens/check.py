@@ -13,6 +13,7 @@ from nirfield.measuring import FieldCheck
 from nirfield.project import StoredScan
 from nirfield.tui.cards import model_line, recent_row, verdict_card, welcome_card
 from nirfield.tui.curves import band_curves, from_middle, scan_curves
+from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.job import Job
 from nirfield.tui.model_files import SUFFIX, ModelFile, files_near
@@ -22,6 +23,7 @@ from nirfield.tui.state import State
 from nirfield.tui.style import FAINT, keys, plain
 from nirfield.tui.widgets.board import Card
 from nirfield.tui.widgets.ledger import Ledger
+from nirfield.tui.widgets.notes_line import NotesLine
 from nirfield.tui.widgets.row import Row
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+o", "pick_model", "Model", "Open a model"),
         key("ctrl+l", "pick_claim", "Claim", "Choose the claim from a list"),
+        key("ctrl+t", "edit_notes", "Notes", "Note the place, the lot and a comment with the checks"),
         key("up", "turn_claim(-1)", "", "The claim before"),
         key("down", "turn_claim(1)", "", "The next claim"),
         key("ctrl+b", "magnify", "", "Plot the difference from the middle of the band, or the spectra again"),
@@ -48,7 +51,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         super().__init__(FieldCheck)
         self.claim: str | None = None
         self.recent = Ledger("Recent checks", "None yet.")
-        self._model_line, self._claim_line = Static(), Static()
+        self._model_line, self._claim_line, self._notes_line = Static(), Static(), NotesLine()
         #: What Enter alone measures: the demo's next sample with its claim, or one to be measured again.
         self._offers: list[tuple[str, str | None]] = []
         self._magnified = False
@@ -58,13 +61,17 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
     def body(self) -> ComposeResult:
         yield Row(("Model", self._model_line))
         yield Row(("Claim", self._claim_line))
-        yield Row(("Sample", self.sample))
+        yield Row(("Sample", self.sample), ("Notes", self._notes_line))
         yield self.board
         yield Horizontal(self.plot, self.recent, classes="panes")
 
     def on_mount(self) -> None:
         self.watch(self.app, "chosen", self._take_model)
+        self.reload()
+
+    def reload(self) -> None:
         self._load_recent()
+        self.background(self.shared.project.checks.notes, self._notes_line.show, "notes")
 
     def on_input_changed(self, message: Input.Changed) -> None:
         if message.value and self.finished:
@@ -107,7 +114,10 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         if exhibit and self._offers and not self.sample.value:
             others = keys(("Enter", f"checks {self._offers[0][0]}"), ("Ctrl+O", "shows the other models"))
             return Card(title="Demo", lines=(plain(exhibit.title, "bold"), Text(), others))
-        return Card(title="Ready", lines=(Text("Type or scan the sample's id, then press Enter.", "bold"),))
+        lines = [Text("Type or scan the sample's id, then press Enter.", "bold")]
+        if state.readout and not state.readout.checked_today:
+            lines += [Text(), keys(("F6", "checks the instrument. That has not been done today."))]
+        return Card(title="Ready", lines=tuple(lines))
 
     def outcome_card(self, run: FieldCheck) -> Card:
         return verdict_card(run)
@@ -135,6 +145,12 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
     def action_magnify(self) -> None:
         self._magnified = not self._magnified
         self.replot()
+
+    def action_edit_notes(self) -> None:
+        notes, change = self._notes_line.notes, self.shared.project.checks.change_notes
+        fields = {"Place": notes.place, "Lot": notes.lot, "Comment": notes.comment}
+        form = Form("Notes", "These are stored with each check, until you change them.", fields)
+        self.change(form, lambda given: change(place=given[0], lot=given[1], comment=given[2]))
 
     def action_pick_model(self) -> None:
         if self._building or not self.free_to_change():

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -8,6 +7,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
 
+from nirfield.exporting import write_scans
 from nirfield.project import Fact, Sample, StoredScan
 from nirfield.tui.curves import ClassColours, class_curves, scan_curves
 from nirfield.tui.dialogs.form import Form
@@ -18,10 +18,12 @@ from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.plot import Plot
 from nirfield.tui.widgets.row import Row
+from nirfield_drivers.formats import SPECTRA_SUFFIXES
 
 #: Only one page of samples is ever in memory.
 PAGE = 50
 _OVERLAID = 16
+_EMPTY = "None. Measure on F3, or import with Ctrl+O."
 #: Pauses in typing or moving, after which the details and then the plot catch up with the list.
 _GLANCE_S, _SETTLE_S = 0.04, 0.15
 
@@ -32,10 +34,12 @@ class SamplesScreen(Page):
         "scan stay on record, with who changed them, when and why."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("ctrl+e", "correct", "Edit", "Correct or add a label or a lab value; also Enter"),
+        key("ctrl+e", "correct", "Edit", "Correct or add a label or a lab value"),
         key("ctrl+x", "pick_scan", "Exclude", "Exclude one of the sample's scans, or take it back in"),
-        key("ctrl+b", "switch_plot", "Plot", "Plot the sample's own scans, or the classes again"),
-        key("ctrl+u", "next_mode", "Cuvette", "Plot the next cuvette"),
+        key("ctrl+b", "switch_plot", "", "Plot the sample's own scans, or the classes again"),
+        key("ctrl+u", "next_mode", "", "Plot the next cuvette"),
+        key("ctrl+o", "import", "Import", "Import spectra, a sample list, lab values or a project"),
+        key("ctrl+s", "export", "Export", "Export the spectra of known samples"),
         key("up", "move(-1)", "", "The sample above"),
         key("down", "move(1)", "", "The sample below"),
         key("pageup", "turn(-1)", "", "A page up"),
@@ -44,8 +48,8 @@ class SamplesScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._search = Field("search", placeholder="part of an id or a label")
-        self.found = Ledger("Samples", "None. Measure on F3, or run `nirfield import`.", "found")
+        self._search = Field("search", placeholder="part of an id or a label", selects=True)
+        self.found = Ledger("Samples", _EMPTY, "found")
         self.scans, self.facts = Ledger("Scans", "None.", "scans"), Ledger("On record", "Nothing.", "facts")
         self.plot = Plot()
         self._page: list[Sample] = []
@@ -53,6 +57,7 @@ class SamplesScreen(Page):
         self._by_class, self._colours = True, ClassColours()
         self._own_scans: list[StoredScan] = []
         self._overlaid: object = None
+        self._typing = False
 
     @property
     def current(self) -> Sample | None:
@@ -65,16 +70,20 @@ class SamplesScreen(Page):
         yield Horizontal(self.scans, self.facts, id="details")
 
     def on_screen_resume(self) -> None:
-        self._reload()
+        self.reload()
 
     def on_input_changed(self, message: Input.Changed) -> None:
-        self._position = 0
+        self._position, self._typing = 0, True
         self._load_page()
 
     def on_field_entered(self) -> None:
-        self.action_correct()
+        """The Enter that ends a barcode only ends the search."""
+        if not self._typing:
+            self.action_correct()
+        self._typing = False
 
     def action_move(self, by: int) -> None:
+        self._typing = False
         self._position = max(min(self._position + by, self._count - 1), 0)
         if self.current:
             self._mark()
@@ -83,6 +92,11 @@ class SamplesScreen(Page):
 
     def action_turn(self, by: int) -> None:
         self.action_move(by * self.found.size.height)
+
+    def action_export(self) -> None:
+        note = "The accepted scans of known samples. A .csv holds one axis, and a .jdx any mix."
+        write = partial(write_scans, self.shared.project, False)
+        self.save("Export the spectra", note, "spectra", SPECTRA_SUFFIXES, write)
 
     def action_switch_plot(self) -> None:
         self._by_class = not self._by_class
@@ -100,7 +114,7 @@ class SamplesScreen(Page):
         def ask(name: str) -> None:
             note = "The old value stays on record. An empty one withdraws it."
             form = Form(f"{name} of {sample.name}", note, {"Value": sample.facts.get(name, ""), "Reason": ""})
-            self._change(form, lambda given: samples.correct(sample.name, name, *given))
+            self.change(form, lambda given: samples.correct(sample.name, name, *given))
 
         def offer(in_use: list[str]) -> None:
             listed = [
@@ -117,7 +131,7 @@ class SamplesScreen(Page):
             verb, rule = ("Exclude", store.exclude) if scan.exclusion is None else ("Restore", store.restore)
             note = "An excluded scan stays in the project, but out of training and export."
             form = Form(f"{verb} {scan.sample} {_name(scan)}", note, {"Reason": ""})
-            self._change(form, lambda given: rule(scan.id, *given))
+            self.change(form, lambda given: rule(scan.id, *given))
 
         def offer(scans: list[StoredScan]) -> None:
             listed = [
@@ -129,11 +143,7 @@ class SamplesScreen(Page):
         if self.current:
             self.background(partial(store.of_sample, self.current.name), offer, "edit")
 
-    def _change(self, form: Form, write: Callable[[list[str]], None]) -> None:
-        self.tell()
-        self.choose(form, lambda given: self.background(partial(write, given), lambda _: self._reload()))
-
-    def _reload(self) -> None:
+    def reload(self) -> None:
         self._overlaid = None
         self._load_page()
 
@@ -143,6 +153,7 @@ class SamplesScreen(Page):
 
         def show(found: tuple[list[Sample], int]) -> None:
             (self._page, self._count), self._offset = found, offset
+            self.found.empty = "No id or label matches the search." if text else _EMPTY
             self.found.rows = [_sample_row(sample, self._colours[sample.label]) for sample in self._page]
             self._position = max(min(self._position, self._count - 1), 0)
             self._mark()

@@ -13,9 +13,9 @@ class Ledger(Widget):
     def __init__(self, title: str, empty: str, name: str | None = None) -> None:
         super().__init__(id=name)
         self.border_title = title
-        self.rows: list[Sequence[Text]] = []
+        self.rows: Sequence[Sequence[Text]] = []
         self.cursor: int | None = None
-        self._empty = empty
+        self.empty = empty
 
     def show(self, rows: Iterable[Sequence[Text]], cursor: int | None = None) -> None:
         self.rows, self.cursor = list(rows), cursor
@@ -26,7 +26,7 @@ class Ledger(Widget):
 
     def render(self) -> Text:
         if not self.rows:
-            return Text(self._empty, FAINT)
+            return Text(self.empty, FAINT)
         height = max(self.size.height, 1)
         first = (self.cursor or 0) // height * height
         rows = self.rows[first : first + height]

@@ -1,7 +1,7 @@
 from typing import NamedTuple
 
 from rich.text import Text
-from textual.widgets import Static
+from textual.widget import Widget
 
 from nirfield.tui.style import ACCENT, FAINT
 
@@ -19,15 +19,21 @@ TABS = (
     Tab("f4", "Samples", "samples"),
     Tab("f5", "Train", "train"),
     Tab("f6", "Instrument", "control"),
+    Tab("f7", "Review", "review"),
 )
 
 
-class TabBar(Static):
+class TabBar(Widget):
     def __init__(self, current: str) -> None:
-        line = Text.assemble(("nirfield ", "bold"))
+        super().__init__()
+        self._current = current
+
+    def render(self) -> Text:
+        line = Text()
         for tab in (*TABS, Tab("f1", "Help", "")):
-            if tab.screen == current:
+            if tab.screen == self._current:
                 line.append(f" {tab.key.upper()} {tab.title} ", f"bold reverse {ACCENT}")
             else:
                 line.append(f" {tab.key.upper()} ", FAINT).append(f"{tab.title} ")
-        super().__init__(line)
+        named = Text.assemble(("nirfield ", "bold"), line)
+        return named if named.cell_len <= self.size.width else line

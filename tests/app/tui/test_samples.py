@@ -20,14 +20,14 @@ async def test_search_pages_and_overlays_every_class(ui):
         await user.sees("1 of 5", "▸ s004")
         await user.press("ctrl+b", then="─ s004 ─")
         user.type("?")
-        await user.sees("None.")
+        await user.sees("No id or label matches")
 
 
 @pytest.mark.usefixtures("milk_project")
 async def test_a_correction_and_an_exclusion_stay_on_record(ui):
     async with ui() as user:
         await user.press("f4", then="1 of 50")
-        user.type("dunmoor-003")
+        user.type("dunmoor-003\r")
         await user.sees("Scans of dunmoor-003", "SIMULATED")
         await user.enter(then="Edit dunmoor-003")
         await user.enter(then="label of dunmoor-003")
@@ -52,3 +52,15 @@ async def test_users_text_stays_text(ui):
         await user.enter(then="label of [bold]a[/]\\x1b[2J")
         await user.sees("[/red]\\x07")
         assert user.screen.replace("\n", "").isprintable()
+
+
+async def test_keys_in_a_burst_keep_their_order_and_barcodes_only_search(ui):
+    async with ui() as user:
+        add(user.project, dict.fromkeys(["ab", "abc", "x"], "old"))
+        await user.press("f4", then="1 of 3")
+        user.type("x\rbz\b\x01a\r")
+        await user.sees("Scans of ab ", "1 of 2")
+        await user.enter(then="Edit ab ")
+        await user.enter(then="label of ab ")
+        user.type("new\ttypo\r")
+        await user.sees("was old", "tester typo")
