@@ -1,10 +1,15 @@
 """Measuring and the project: rejections, a whole study, kills, a large project, import, and verdict delay."""
 
+import json
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -15,11 +20,13 @@ import nirfield
 from benchmarks.common import DATA, load, print_table, seconds
 from benchmarks.kills import killed_capture, listed_project, lost_scans
 from benchmarks.replay import REAL_SETS, rejections
+from nirfield.exporting import write_checks
 from nirfield.instruments import connect
 from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
-from nirfield.project import Project
+from nirfield.project import CheckFilter, Project
 from nirfield_drivers.table import SpectraTable
 from nirfield_simulators.scenarios import SCENARIOS
+from nirfield_simulators.studies import simulated_study
 
 CUVETTES = ("1mm", "4mm", "10mm")
 GRATING = "sim:nirquest?scenario=water"
@@ -102,6 +109,42 @@ def large(folder: Path) -> None:
     print_table("A large project", header, rows())
 
 
+def records(folder: Path) -> None:
+    """The peer is SQLite reading every stored answer, and `json` parsing it."""
+
+    def peer(path: Path) -> None:
+        with closing(sqlite3.connect(path)) as sql:
+            [json.loads(answer) for (answer,) in sql.execute("SELECT answer FROM results")]
+
+    def rows():
+        model = nirfield.train(simulated_study("milk", 30), "label", method="lda-knn").model
+        for checks in (200, 2_000):
+            path = folder / f"field-{checks}.db"
+            with (
+                Project(path, create=True) as project,
+                Project(folder / f"office-{checks}.db", create=True) as office,
+                connect("sim:nir-m-r2", real_time=False) as connection,
+            ):
+                bench = Bench(project, connection)
+                for number in range(checks):
+                    run_unattended(FieldCheck(bench, f"dunmoor-{number}", model, model_name="milk"))
+                write = partial(write_checks, project, CheckFilter())
+                times = [
+                    seconds(project.checks.all, 3),
+                    seconds(partial(write, BytesIO(), ".csv", wide=True)),
+                    seconds(partial(write, BytesIO(), ".html")),
+                    seconds(partial(office.import_data, projects=[path])),
+                ]
+            yield (
+                checks,
+                *(f"{each:.2f}" for each in times),
+                f"{times[0] / seconds(partial(peer, path), 3):.0f}",
+            )
+
+    header = ["Checks", "Read s", "Wide CSV s", "Report s", "Import s", "Read, of the peer"]
+    print_table("Stored checks", header, rows())
+
+
 def vendor_files(folder: Path) -> None:
     blob = (DATA / "nirscan" / "ti-hadamard-milk.dat").read_bytes()
     for number in range(1000):
@@ -141,7 +184,7 @@ def verdict(folder: Path) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (rejected, study, verdict, vendor_files, large, kills)}
+PARTS = {part.__name__: part for part in (rejected, study, verdict, vendor_files, large, records, kills)}
 
 
 def main(names: list[str]) -> None:

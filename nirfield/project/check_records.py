@@ -96,6 +96,11 @@ class StoredCheck:
         return self.status == "inconclusive" and self.first_portion is None and self.superseded_by is None
 
     @property
+    def instrument_checked_that_day(self) -> bool:
+        last = self.instrument_state.instrument_check
+        return last is not None and last.time.date() == self.time.date()
+
+    @property
     def class_target(self) -> str:
         return str(next((answer["target"] for answer in self.answers if "label" in answer), "label"))
 
