@@ -6,8 +6,10 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+import hdf5storage
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,17 @@ from nirfield_drivers.formats import read
 
 POINTS = 1000
 FILES = 1000
-VENDOR_FILES = ("ti-column-textile.dat", "ti-hadamard-milk.dat", "isc-gui3.9-leaf.dat", "isc-gui3.9-leaf.csv")
+VENDOR_FILES = (
+    "nirscan/ti-column-textile.dat",
+    "nirscan/ti-hadamard-milk.dat",
+    "nirscan/isc-gui3.9-leaf.dat",
+    "nirscan/isc-gui3.9-leaf.csv",
+    "formats/asd/soil.asd",
+    "formats/asd/3L9257.000",
+    "formats/omnic/demo0.spa",
+    "formats/field_text/1566060_09506.sed",
+    "formats/field_text/ACPL_D2_P1_T_1_000.sig",
+)
 
 
 def wide_table(rows: int) -> pd.DataFrame:
@@ -58,14 +70,18 @@ def tables(folder: Path) -> Iterator[list[str]]:
 
 
 def folders(parent: Path) -> Iterator[list[str]]:
-    for name in VENDOR_FILES:
-        source, folder = DATA / "nirscan" / name, parent / name
-        folder.mkdir()
+    spectrum = {"X": np.random.default_rng(0).random((1, POINTS)), "nm": 1100 + 2.0 * np.arange(POINTS)}
+    hdf5storage.savemat(str(matlab := parent / "version-7.3.mat"), spectrum, store_python_metadata=False)
+    for source in [*(DATA / name for name in VENDOR_FILES), matlab]:
+        (folder := parent / f"copies of {source.name}").mkdir()
         for number in range(FILES):
             (folder / f"lot{number // 3}_{number % 3 + 1}{source.suffix}").write_bytes(source.read_bytes())
         start = time.perf_counter()
         (table,) = read(folder)
-        yield [name, str(len(table)), f"{time.perf_counter() - start:.2f}"]
+        reading = time.perf_counter() - start
+        command = [sys.executable, "-m", "nirfield", "import", folder, "--project", f"{folder}.db"]
+        importing = seconds(partial(subprocess.run, command, check=True, capture_output=True), 1)
+        yield [source.name, str(len(table)), f"{reading:.2f}", f"{importing:.2f}"]
 
 
 def first_read_ms(path: Path) -> float:
@@ -80,7 +96,11 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Table", "Seconds", "Times pandas", "Microseconds a spectrum", "Peak memory, in arrays"]
         print_table(f"Reading spectra of {POINTS:,} points", header, tables(Path(scratch)))
-        print_table("Reading a folder", ["Copies of", "Spectra", "Seconds"], folders(Path(scratch)))
+        print_table(
+            "Reading a folder",
+            ["Copies of", "Spectra", "Seconds to read", "Seconds for nirfield import"],
+            folders(Path(scratch)),
+        )
         wide_table(3).to_csv(
             small := Path(scratch) / "small.csv", index=False, encoding="ascii", errors="ignore"
         )

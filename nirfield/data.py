@@ -1,8 +1,9 @@
 """From DATA arguments to tables, and from tables to what a model takes."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from nirfield.errors import NirfieldError
 from nirfield.project import Project, is_project
-from nirfield_drivers.formats import ReadOptions, read
+from nirfield.text import some_of
+from nirfield_drivers.formats import Reader, ReadOptions
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.frozen.spectra import Spectra
 
@@ -22,18 +24,40 @@ def load_tables(
     sources: Source | Iterable[Source],
     options: ReadOptions | None = None,
     progress: Callable[[int, int], None] | None = None,
+    *,
+    keep_blank: bool = False,
 ) -> list[SpectraTable]:
-    tables = []
-    for source in [sources] if isinstance(sources, str | PathLike | SpectraTable) else sources:
-        if isinstance(source, SpectraTable):
-            tables.append(source)
-            continue
-        mode, path = split_mode(source)
-        found = _project_tables(path) if is_project(path) else read(path, options or ReadOptions(), progress)
-        if not found:
-            raise NirfieldError(f"{path} holds no spectra.")
-        tables += _in_mode(found, mode, path) if mode else found
-    return tables
+    """A scan without any reading is left out with a note, unless `keep_blank` asks for its row of NaN."""
+    reader = Reader(options or ReadOptions(), progress)
+    sources = [sources] if isinstance(sources, str | PathLike | SpectraTable) else sources
+    tables = [table for source in sources for table in source_tables(reader, source)]
+    reader.check_used()
+    return tables if keep_blank else without_blank_scans(tables)
+
+
+def source_tables(
+    reader: Reader, source: Source, samples: Container[str] | None = None
+) -> list[SpectraTable]:
+    """`samples` are as for `Reader.spectra`."""
+    if isinstance(source, SpectraTable):
+        return [source]
+    mode, path = split_mode(source)
+    found = _project_tables(path) if is_project(path) else reader.spectra(path, samples)
+    if not found:
+        raise NirfieldError(f"{path} holds no spectra.")
+    return _in_mode(found, mode, path) if mode else found
+
+
+def without_blank_scans(tables: Sequence[SpectraTable]) -> list[SpectraTable]:
+    kept, blank = [], list[str]()
+    for table in tables:
+        is_blank = [bool(np.isnan(scan).all()) for scan in table.values]
+        blank += compress(table.columns["sample"], is_blank)
+        kept += [] if all(is_blank) else [select(table, [not flag for flag in is_blank])]
+    if blank and not kept:
+        raise NirfieldError(f"No scan has a reading: {some_of(blank)}.")
+    notes = [f"Left out, without a spectrum: {some_of(dict.fromkeys(blank))}."] if blank else []
+    return [replace(first, notes=(*first.notes, *notes)) for first in kept[:1]] + kept[1:]
 
 
 def split_mode(source: str | PathLike[str]) -> tuple[str, Path]:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nirfield.data import column, load_tables, split_mode
+from nirfield.data import column, source_tables, split_mode, without_blank_scans
 from nirfield.errors import NirfieldError
 from nirfield.project import Imported, Project, is_project
 from nirfield.project.imports import Sheet
 from nirfield.project.samples import SCAN_COLUMNS
 from nirfield.text import counted, some_of
-from nirfield_drivers.formats import NoSpectra, ReadOptions, read_sheet
+from nirfield_drivers.formats import NoSpectra, Reader, ReadOptions
 from nirfield_drivers.table import SpectraTable
 
 
@@ -37,9 +37,13 @@ class Contents:
 
 
 def read_contents(
-    sources: Iterable[str], options: ReadOptions, progress: Callable[[int, int], None] | None = None
+    sources: Iterable[str],
+    options: ReadOptions,
+    progress: Callable[[int, int], None] | None = None,
+    samples: Iterable[str] = (),
 ) -> Contents:
-    contents = Contents()
+    """`samples` are the project's, by which a column of ids is told from one of wavelengths."""
+    contents, reader, known = Contents(), Reader(options, progress), set(samples)
     for source in sources:
         mode, path = split_mode(source)
         if is_project(path):
@@ -50,11 +54,15 @@ def read_contents(
                 if project.checks.recent(1):
                     raise NirfieldError(f"{path} has checks, so it is imported whole. Leave out '{mode}='.")
         try:
-            contents.tables.extend(load_tables([source], options, progress))
+            tables = without_blank_scans(source_tables(reader, source, known))
         except NoSpectra:
             if mode:
                 raise
-            contents.sheets.append(read_sheet(path, options))
+            contents.sheets.append(reader.sheet(path))
+        else:
+            contents.tables.extend(tables)
+            known.update(sample for table in tables for sample in table.columns["sample"])
+    reader.check_used()
     return contents
 
 
@@ -80,7 +88,8 @@ def remarks(outcome: Imported, most: int) -> list[str]:
         ),
     }
     lines = [f"Scans that were there already: {outcome.repeats}."] if outcome.repeats else []
-    return lines + [f"{remark}: {some_of(ids, most)}." for remark, ids in named.items() if ids]
+    lines += [f"{remark}: {some_of(ids, most)}." for remark, ids in named.items() if ids]
+    return [*lines, outcome.spelling_hint] if outcome.spelling_hint else lines
 
 
 def _describe_table(table: SpectraTable) -> list[str]:

@@ -16,4 +16,4 @@ def as_model(model: ModelSource) -> Model:
 
 def predict(model: ModelSource, data: Source | Iterable[Source], claim: str | None = None) -> Results:
     """One result a sample, from the mean of its scans in each mode."""
-    return as_model(model).predict(to_spectra(load_tables(data)), claim)
+    return as_model(model).predict(to_spectra(load_tables(data, keep_blank=True)), claim)

@@ -33,7 +33,7 @@ def command(files: tuple[str, ...], output: Path, force: bool, reading: "ReadOpt
     if output.suffix.lower() not in SPECTRA_SUFFIXES:
         raise click.BadParameter(f"End the name in one of: {', '.join(SPECTRA_SUFFIXES)}.", param_hint="-o")
     check_outputs([output], files, force)
-    tables = load(files, reading)
+    tables = load(files, reading, keep_blank=True)
     if groups := identical_spectra(tables):
         print_notes([f"Samples with an identical spectrum: {some_of(' = '.join(g[:5]) for g in groups)}."])
     with progress_bar() as report, atomic_write(output, force) as file:

@@ -57,10 +57,14 @@ def command(
 
     from nirfield.errors import IdsInUse
     from nirfield.importing import read_contents
-    from nirfield.project import Project
+    from nirfield.project import Project, is_project
 
+    samples = []
+    if is_project(project):
+        with Project(project, read_only=True) as store:
+            samples = store.samples.names()
     with progress_bar() as report:
-        contents = read_contents(data, reading, lambda done, total: report("Reading", done / total))
+        contents = read_contents(data, reading, lambda done, total: report("Reading", done / total), samples)
     print_notes(contents.notes)
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "empty.db") if dry_run and not project.exists() else project

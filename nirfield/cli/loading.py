@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 data_argument = click.argument("data", nargs=-1, required=True)
 
 
-def load(data: Sequence[str], reading: "ReadOptions") -> "list[SpectraTable]":
+def load(data: Sequence[str], reading: "ReadOptions", keep_blank: bool = False) -> "list[SpectraTable]":
     from nirfield.data import load_tables
 
     with progress_bar() as report:
-        tables = load_tables(data, reading, lambda done, total: report("Reading", done / total))
+        tables = load_tables(
+            data, reading, lambda done, total: report("Reading", done / total), keep_blank=keep_blank
+        )
     print_notes(note for table in tables for note in table.notes)
     return tables
 

@@ -29,4 +29,4 @@ def command(
     from nirfield.prediction import as_model, predict
 
     model = as_model(model_path)
-    finish_with_results(predict(model, load(data, reading), claim), model, claim, as_json)
+    finish_with_results(predict(model, load(data, reading, keep_blank=True), claim), model, claim, as_json)

@@ -20,27 +20,61 @@ QUANTITIES = (
 )
 
 
+def _axis(_context: click.Context, _option: click.Parameter, text: str | None) -> object:
+    if text is None or text.casefold() == "points":
+        return text and "points"
+    try:
+        first, last = map(float, text.split(":"))
+    except ValueError:
+        raise click.BadParameter("Give FIRST:LAST, such as 1100:2498, or points.") from None
+    return first, last
+
+
+def _renames(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    renames = dict(pair.split("=", 1) for pair in pairs if "=" in pair)
+    if len(renames) < len(pairs):
+        raise click.BadParameter("Give OLD=NEW, once for each text.")
+    return renames
+
+
 def _choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "sample_column": {"metavar": "NAME", "help": "The column of sample ids; none makes each row a sample."},
+    "sample_column": {
+        "metavar": "NAME",
+        "help": "The column of sample ids. A+B joins two, and none makes each row a sample.",
+    },
     "layout": {"type": _choice("rows", "columns"), "help": "Whether a table's spectra are rows or columns."},
+    "axis": {
+        "metavar": "FIRST:LAST|points",
+        "callback": _axis,
+        "help": "For a table without wavelengths: the first and the last, or points if they are unknown.",
+    },
     "axis_unit": {"type": _choice("nm", "cm-1", "um"), "help": "The axis unit of files that state none."},
     "quantity": {
         "type": _choice(*QUANTITIES),
         "help": "What the values are, in files that state nothing or hold several.",
     },
     "decimal": {"type": _choice("point", "comma"), "help": "The decimal mark, where 1,234 could be either."},
-    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, or the variable of a MATLAB file."},
+    "sheet": {
+        "metavar": "NAME",
+        "help": "The sheet of a workbook, the variable of a MATLAB file, or a table's block of columns.",
+    },
     "sample_sheet": {
         "type": click.Path(exists=True, dir_okay=False, path_type=Path),
         "help": "A table that adds columns, by file name or by sample id.",
     },
     "name_pattern": {
         "metavar": "REGEX",
-        "help": "Reads file names, with the groups (?P<sample>...) and (?P<replicate>...).",
+        "help": "Reads file names and ids, with the groups (?P<sample>...) and (?P<replicate>...).",
+    },
+    "rename": {
+        "metavar": "OLD=NEW",
+        "multiple": True,
+        "callback": _renames,
+        "help": "Reads a table's heading or cell OLD as NEW. May be repeated.",
     },
 }
 

@@ -23,6 +23,7 @@ from nirfield.project.samples import (
     spellings,
 )
 from nirfield.project.scans import digest, ensure_axis
+from nirfield_drivers.formats import spelling_hint
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.progress import track
 
@@ -155,6 +156,9 @@ class _Import:
             if as_list:
                 listing = "INSERT OR IGNORE INTO sample_list (sample) VALUES (?)"
                 self._outcome.listed += self._sql.execute(listing, (sample_id,)).rowcount
+        if self._outcome.unmatched:
+            names = (name for (name,) in self._sql.execute("SELECT name FROM samples"))
+            self._outcome.spelling_hint = spelling_hint(self._outcome.unmatched, names)
 
     def _is_sample_list(self, facts: Mapping[str, Mapping[str, str]]) -> bool:
         """Lab values are numbers, and arrive after the scans."""

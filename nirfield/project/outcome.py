@@ -24,6 +24,8 @@ class Imported:
     checks: int = 0
     #: Ids among the lab values that name no sample.
     unmatched: list[str] = field(default_factory=list)
+    #: Set if an unmatched id differs from a sample's only in its spelling.
+    spelling_hint: str = ""
     #: Groups of samples that share a spectrum.
     identical: list[list[str]] = field(default_factory=list)
     #: The new ids of samples that were kept apart from others of the same id.

@@ -43,6 +43,10 @@ class Samples:
             )
             return [_sample(sql, row) for row in rows.fetchall()]
 
+    def names(self) -> list[str]:
+        with self._database.reading() as sql:
+            return [name for (name,) in sql.execute("SELECT name FROM samples")]
+
     def count(self, text: str = "") -> int:
         with self._database.reading() as sql:
             query = "SELECT count(*) FROM samples WHERE instr(search, ?)"

@@ -48,7 +48,7 @@ def test_imports_stay_light(tmp_path):
     script = (
         "import sys, nirfield.cli.convert; assert 'numpy' not in sys.modules\n"
         "from nirfield_drivers.formats import read; read('in.csv')\n"
-        "assert not {'scipy', 'openpyxl', 'charset_normalizer', 'python_calamine'} & set(sys.modules)"
+        "assert not {'scipy', 'openpyxl', 'h5py', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
@@ -63,3 +63,27 @@ def test_writes_nothing_that_it_reads(convert, tmp_path, output):
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
     assert convert("scans", "--sample-sheet", "sheet.csv", "-o", output, "--force").exit_code == 1
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.csv")} == before
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--axis=1:2",
+        "--axis-unit=cm-1",
+        "--quantity=absorbance",
+        "--sheet=a",
+        "--sample-column=a",
+        "--rename=a=b",
+    ],
+)
+def test_an_option_without_effect_is_refused(convert, tmp_path, option):
+    (tmp_path / "in.csv").write_text("nm,Reflectance\n1100,0.5\n1102,0.6\n")
+    result = convert("in.csv", option, "-o", "out.csv")
+    assert (result.exit_code, f"Error: {option.partition('=')[0]} " in result.stderr) == (1, True)
+
+
+def test_a_refusal_names_the_option(convert, tmp_path):
+    (tmp_path / "in.csv").write_text("sample,V1,V2\na,0.5,0.6\n")
+    assert "Pass --axis FIRST:LAST" in convert("in.csv", "-o", "out.csv").stderr
+    assert convert("in.csv", "--axis", "900:1700", "-o", "out.csv").exit_code == 0
+    assert (tmp_path / "out.csv").read_text() == "sample,900,1700\na,0.5,0.6\n"

@@ -4,9 +4,9 @@ from nirfield_drivers.formats.duplicates import identical_spectra
 from nirfield_drivers.formats.folder import files_in
 from nirfield_drivers.formats.options import ReadOptions
 from nirfield_drivers.formats.readers import is_readable
-from nirfield_drivers.formats.reading import read
+from nirfield_drivers.formats.reading import Reader, read, read_sheet
+from nirfield_drivers.formats.sample_sheet import spelling_hint
 from nirfield_drivers.formats.source import NoSpectra
-from nirfield_drivers.formats.tabular.sheet import read_sheet
 from nirfield_drivers.formats.writing import ROW_SUFFIXES, SPECTRA_SUFFIXES, write_rows, write_spectra
 
 __all__ = [
@@ -14,11 +14,13 @@ __all__ = [
     "SPECTRA_SUFFIXES",
     "NoSpectra",
     "ReadOptions",
+    "Reader",
     "files_in",
     "identical_spectra",
     "is_readable",
     "read",
     "read_sheet",
+    "spelling_hint",
     "write_rows",
     "write_spectra",
 ]

@@ -10,11 +10,14 @@ from pathlib import Path
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
 from nirfield_drivers.formats.names import name_scans
+from nirfield_drivers.formats.options import DEFAULTS
 from nirfield_drivers.formats.readers import is_readable, read_unnamed
-from nirfield_drivers.formats.source import NoSpectra, Source, listing, naming
-from nirfield_drivers.formats.tables import merge, with_notes
+from nirfield_drivers.formats.source import NoSpectra, Source, UnreadFormat, ignore_progress, listing, naming
+from nirfield_drivers.formats.tables import Files, merge, with_notes
+from nirfield_drivers.formats.tabular.containers import WORKBOOK_SUFFIXES
 from nirfield_drivers.formats.tabular.nirscan_csv import is_nirscan_export
-from nirfield_drivers.formats.tabular.sheet import read_sheet
+from nirfield_drivers.formats.tabular.sheet import sheet_headings
+from nirfield_drivers.formats.vocabulary import names_axis, names_file, names_points
 from nirfield_drivers.table import SpectraTable
 
 #: The kind of export stands last, or before the date and time.
@@ -33,33 +36,46 @@ def read_folder(source: Source) -> list[SpectraTable]:
         paths = [path for path in paths if not (folder / path).samefile(options.sample_sheet)]
     known = [path for path in paths if is_readable(path) and path.suffix.lower() != ".json"]
     copies = _other_exports(folder, known)
-    wanted = [path for path in known if path not in copies]
+    files, refusals = _read_files(source, [path for path in known if path not in copies])
+    unread = [path for path in paths if path not in files and path not in copies]
+    tables_only = [path for path in unread if isinstance(refusals.get(path), NoSpectra)]
+    sheets = [
+        path for path in tables_only if _lists_files(replace(source, path=folder / path), refusals[path])
+    ]
+    sheet = sheets[0] if len(sheets) == 1 and not options.sample_sheet else None
 
-    files, sheets, values = {}, [], 0
-    for done, path in enumerate(wanted):
-        source.progress(done, len(wanted))
-        try:
-            files[path] = [_from_file(path, table) for table in read_unnamed(Source(folder / path, options))]
-        except NoSpectra as error:
-            sheets += [folder / path] if _lists_files(folder / path, error) else []
-            continue
-        with naming(folder):
-            limits.check(
-                values := values + sum(t.values.size for t in files[path]), limits.MAX_VALUES, "values"
-            )
-    source.progress(len(wanted), len(wanted))
-
+    reasons = {
+        "they hold no spectra": [path for path in tables_only if path != sheet],
+        "their format is not read": [path for path in unread if path not in tables_only],
+        "they are other exports of the same scans": sorted(copies),
+    }
+    notes = [f"Left out, as {reason}: {listing(names)}." for reason, names in reasons.items() if names]
     with naming(folder):
         if not files:
-            raise FormatError("It holds no file of spectra. Give the folder that the scans were saved in.")
-        sheet = sheets[0] if len(sheets) == 1 and not options.sample_sheet else None
-        tables = merge(name_scans(files, options, alone=False, sheet=sheet))
-    notes = [f"{sheet.name} was used as the sample sheet."] if sheet else []
-    if copies:
-        notes.append(f"Left out, as other exports of the same scans: {listing(sorted(copies), 3)}.")
-    if others := [path for path in paths if not (path in files or path in copies or folder / path == sheet)]:
-        notes.append(f"Left out, as they hold no spectra: {listing(others)}.")
-    return with_notes([replace(table, source=str(folder)) for table in tables], notes)
+            details = [*notes, *map(str, islice(refusals.values(), 1))] or ["It is empty."]
+            raise FormatError(f"No spectra were read from it. {' '.join(details)}")
+        tables = merge(name_scans(source, _with_file_names(files), sheet and folder / sheet))
+    notes += [f"{sheet.name} was used as the sample sheet."] if sheet else []
+    return with_notes([replace(table, source=str(folder)) for table in tables], notes + _notes_by_file(files))
+
+
+def _read_files(source: Source, paths: list[Path]) -> tuple[Files, dict[Path, FormatError]]:
+    files: Files = {}
+    refusals: dict[Path, FormatError] = {}
+    values = 0
+    for done, path in enumerate(paths):
+        source.progress(done, len(paths))
+        try:
+            files[path] = read_unnamed(replace(source, path=source.path / path, progress=ignore_progress))
+        except (NoSpectra, UnreadFormat) as refusal:
+            refusals[path] = refusal
+            continue
+        values += sum(table.values.size for table in files[path])
+        with naming(source.path):
+            limits.check(values, limits.MAX_VALUES, "values")
+    if paths:
+        source.progress(len(paths), len(paths))
+    return files, refusals
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -96,19 +112,30 @@ def _other_exports(folder: Path, paths: list[Path]) -> set[Path]:
     return {path for path in copies if is_nirscan_export(folder / path)}
 
 
-def _from_file(path: Path, table: SpectraTable) -> SpectraTable:
-    return replace(
-        table,
-        columns={"file": [path.as_posix()] * len(table)} | table.columns,
-        notes=tuple(f"{path.as_posix()}: {note}" for note in table.notes),
-    )
+def _with_file_names(files: Files) -> Files:
+    return {
+        path: [replace(t, columns={"file": [path.as_posix()] * len(t)} | t.columns, notes=()) for t in tables]
+        for path, tables in files.items()
+    }
 
 
-def _lists_files(path: Path, no_spectra: NoSpectra) -> bool:
-    """Whether this is a sample sheet. A table that is no sheet at all may be a damaged scan."""
+def _notes_by_file(files: Files) -> list[str]:
+    """A note that holds for many files is given once."""
+    concerned: dict[str, list[str]] = defaultdict(list)
+    for path, tables in files.items():
+        for note in dict.fromkeys(note for table in tables for note in table.notes):
+            concerned[note].append(path.as_posix())
+    return [f"{listing(names, 3)}: {note}" for note, names in concerned.items()]
+
+
+def _lists_files(source: Source, no_spectra: FormatError) -> bool:
+    """Whether a table without spectra is a sample sheet. One that starts like a scan is a damaged scan."""
     try:
-        return "file" in read_sheet(path)
+        headings = sheet_headings(replace(source, options=DEFAULTS, progress=ignore_progress))
     except FormatError:
-        if path.suffix.lower() == ".txt":
-            return False
-        raise FormatError(str(no_spectra)) from None
+        if source.path.suffix.lower() not in (".txt", *WORKBOOK_SUFFIXES):
+            raise FormatError(str(no_spectra)) from None
+        return False
+    if names_axis(headings[0]) or names_points(headings[0]):
+        raise FormatError(str(no_spectra))
+    return any(map(names_file, headings))

@@ -8,7 +8,10 @@ from unicodedata import normalize
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.options import ReadOptions
-from nirfield_drivers.formats.tables import with_notes
+from nirfield_drivers.formats.sample_sheet import apply_sheet
+from nirfield_drivers.formats.source import Source
+from nirfield_drivers.formats.tables import Columns, Files, with_notes
+from nirfield_drivers.formats.tabular.ids import asked_columns, with_sample
 from nirfield_drivers.formats.vocabulary import key
 from nirfield_drivers.table import SpectraTable
 
@@ -23,28 +26,29 @@ _MOST_REPLICATES = 20
 _TRIPLICATE = 3
 
 
-def name_scans(
-    files: dict[Path, list[SpectraTable]], options: ReadOptions, *, alone: bool, sheet: Path | None = None
-) -> list[SpectraTable]:
-    """Give every row a sample id. The paths are relative to the folder that was read."""
-    scans = [path for path, tables in files.items() if _lacks_ids(tables) and _are_one_sample(tables)]
+def name_scans(source: Source, files: Files, sheet: Path | None = None) -> list[SpectraTable]:
+    """Give every row a sample id."""
+    options, alone = source.options, not source.path.is_dir()
+    source.used.update(("name_pattern", "sample_sheet"))
+    unnamed = [path for path, tables in files.items() if _lacks_ids(tables)]
+    scans = [path for path in unnamed if options.name_pattern or _are_one_sample(files[path])]
     facts: Facts = {path: _from_folders(path) for path in files}
-    for path, named in _from_names(scans, options, alone).items():
-        facts[path] |= named
-    files = {path: _with_facts(path, tables, facts[path], options) for path, tables in files.items()}
+    if options.sample_column != "none" or options.name_pattern:
+        for path, named in _from_names(scans, options, alone).items():
+            facts[path] |= named
+    files = {path: _with_facts(source, path, tables, facts[path]) for path, tables in files.items()}
     notes: list[str] = []
     if sheet := options.sample_sheet or sheet:
-        from nirfield_drivers.formats.sample_sheet import apply_sheet
-
-        files, notes = apply_sheet(files, sheet, options, alone)
+        files, notes = apply_sheet(source, files, sheet)
     if not alone and scans:
         files = _count_replicates(files, scans)
         ids = {files[path][0].columns["sample"][0] for path in scans}
         example = files[scans[-1]][-1].columns
+        count = f"{len(scans)} files hold {len(ids)} sample{'s' * (len(ids) > 1)}"
         notes.append(
-            f"{len(scans)} files hold {len(ids)} samples: {scans[-1].as_posix()} is replicate "
+            f"{count if scans[1:] else 'It holds one file'}: {scans[-1].as_posix()} is replicate "
             f"{example['replicate'][-1]} of {example['sample'][-1]}. "
-            "If that is wrong, pass --name-pattern or --sample-sheet."
+            "If that is wrong, pass `name_pattern` or `sample_sheet`."
         )
     return with_notes([table for tables in files.values() for table in tables], notes)
 
@@ -79,7 +83,7 @@ def _from_folders(path: Path) -> dict[str, str]:
 
 def _from_names(paths: list[Path], options: ReadOptions, alone: bool) -> Facts:
     if options.name_pattern:
-        facts = {path: _by_pattern(path, options.name_pattern) for path in paths}
+        facts = {path: _by_pattern(_stem(path), options.name_pattern) for path in paths}
     else:
         facts = {path: {"sample": re.sub(_VENDOR_STAMP, "", _stem(path)) or _stem(path)} for path in paths}
         if not alone:
@@ -88,17 +92,17 @@ def _from_names(paths: list[Path], options: ReadOptions, alone: bool) -> Facts:
     return _distinct_across_folders(facts)
 
 
-def _by_pattern(path: Path, pattern: str) -> dict[str, str]:
+def _by_pattern(name: str, pattern: str) -> dict[str, str]:
     try:
-        match = re.search(pattern, _stem(path))
+        match = re.search(pattern, name)
     except re.error as error:
-        raise FormatError(f"--name-pattern is no regular expression: {error}.") from error
+        raise FormatError(f"`name_pattern` is no regular expression: {error}.") from error
     if not match or not match.groupdict().get("sample"):
         raise FormatError(
-            f"--name-pattern finds no sample in the name {_stem(path)}. "
+            f"`name_pattern` finds no sample in the name {name}. "
             r"It needs a group called sample, as in (?P<sample>.+)_(?P<replicate>\d+)."
         )
-    found = {name: cell for name, cell in match.groupdict().items() if cell}
+    found = {group: cell for group, cell in match.groupdict().items() if cell}
     if found.get("replicate", "").isdecimal():
         found["replicate"] = str(int(found["replicate"]))
     return found
@@ -140,31 +144,40 @@ def _distinct_across_folders(facts: Facts) -> Facts:
 
 
 def _with_facts(
-    path: Path, tables: list[SpectraTable], facts: dict[str, str], options: ReadOptions
+    source: Source, path: Path, tables: list[SpectraTable], facts: dict[str, str]
 ) -> list[SpectraTable]:
     """What a file states itself wins over what its name suggests."""
     named, before = [], 0
     for table in tables:
-        columns = {name: [cell] * len(table) for name, cell in facts.items()} | table.columns
-        if "sample" not in table.columns and options.sample_column not in (None, "none"):
-            columns["sample"] = _chosen_ids(table, options.sample_column or "") or columns.get("sample", [])
-        if not columns.get("sample"):
+        columns = {name: [cell] * len(table) for name, cell in facts.items()} | _own_columns(source, table)
+        if "sample" not in columns:
             prefix = "/".join([*_class_folders(path), _stem(path)])
-            columns["sample"] = [f"{prefix}-{before + row + 1}" for row in range(len(table))]
-            note = f"It holds no sample ids, so each spectrum is a sample, from {prefix}-1 on."
-            table = replace(table, notes=(*table.notes, note))
+            if sum(map(len, tables)) == 1:
+                columns["sample"] = [prefix]
+            else:
+                columns["sample"] = [f"{prefix}-{before + row + 1}" for row in range(len(table))]
+                note = f"It holds no sample ids, so each spectrum is a sample, from {prefix}-1 on."
+                table = replace(table, notes=(*table.notes, note))
         before += len(table)
         named.append(replace(table, columns={"sample": columns["sample"]} | columns))
     return named
 
 
-def _chosen_ids(table: SpectraTable, name: str) -> list[str]:
-    return next((cells for have, cells in table.columns.items() if key(have) == key(name) and all(cells)), [])
+def _own_columns(source: Source, table: SpectraTable) -> Columns:
+    """With the ids that the options ask for, in whatever format."""
+    options, columns = source.options, table.columns
+    asked = asked_columns(list(columns), options.sample_column)
+    if options.sample_column == "none" or (asked and all(all(columns[name]) for name in asked)):
+        source.used.add("sample_column")
+        columns = with_sample(columns, asked, range(len(table)))
+    if not (options.name_pattern and "sample" in columns):
+        return columns
+    found = [_by_pattern(sample, options.name_pattern) for sample in columns["sample"]]
+    groups = dict.fromkeys(group for row in found for group in row)
+    return columns | {group: [row.get(group, "") for row in found] for group in groups}
 
 
-def _count_replicates(
-    files: dict[Path, list[SpectraTable]], scans: list[Path]
-) -> dict[Path, list[SpectraTable]]:
+def _count_replicates(files: Files, scans: list[Path]) -> Files:
     """Number, in the order of their names, the scans of each sample whose numbers are missing or repeat."""
 
     def measurements(table: SpectraTable) -> list[tuple[str, str]]:

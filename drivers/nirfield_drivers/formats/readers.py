@@ -4,8 +4,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from nirfield_drivers.errors import FormatError
-from nirfield_drivers.formats.source import Source, naming
+from nirfield_drivers.formats.source import EXPORT_INSTEAD, Source, UnreadFormat, naming
 from nirfield_drivers.table import SpectraTable
 
 #: The module that reads each kind of file name. It offers `read(source) -> list[SpectraTable]`.
@@ -16,7 +15,11 @@ READERS = {
     r"\.da": "vendors.foss_nsas",
     r"\.(jdx|dx|jcm|jcamp)": "vendors.jcamp",
     r"\.spc": "vendors.spc",
-    r"\.\d+": "vendors.opus",
+    r"\.\d+": "vendors.numbered",
+    r"\.asd": "vendors.asd",
+    r"\.spa": "vendors.omnic",
+    r"\.sed": "vendors.spectral_evolution",
+    r"\.sig": "vendors.svc",
     r"\.sp": "vendors.perkinelmer",
     r"\.asp": "vendors.agilent",
     r"\.mat": "vendors.matlab",
@@ -34,9 +37,10 @@ def read_unnamed(source: Source) -> list[SpectraTable]:
         source.check_size()
         reader = _reader(source.path)
         if reader is None:
-            raise FormatError(
-                "Its name does not end like that of a known format. Give a table (.csv, .tsv, .txt, .xlsx) "
-                "or a .dat, .nir, .cal, .da, .jdx, .spc, .sp, .asp, .mat or OPUS (.0) file."
+            raise UnreadFormat(
+                f"Files named like it are in a format that is not read. {EXPORT_INSTEAD} Read are tables "
+                "(.csv, .tsv, .txt, .xlsx), .asd, .asp, .cal, .da, .dat, .jdx, .mat, .nir, .sed, .sig, .sp, "
+                ".spa, .spc and OPUS (.0)."
             )
         tables: list[SpectraTable] = import_module(f"{__package__}.{reader}").read(source)
         return tables

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,8 @@ from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import Quantity, SpectraTable
 
 Columns = dict[str, list[str]]
+#: Each file's tables, by its path inside the folder that was read.
+Files = dict[Path, list[SpectraTable]]
 
 #: A tenth of the values above this is no fraction. Reflectance against a poor white can reach 3.
 _LARGEST_FRACTION = {"transmittance": 1.5, "reflectance": 4.0}
@@ -45,12 +48,13 @@ def make_table(
         raise FormatError("It holds no spectrum. Export it again.")
     if spectra.shape[1:] != positions.shape or not (np.abs(positions) < 1e12).all():
         raise FormatError("Its axis is damaged or does not fit its values. Export it again.")
-    if (unread := np.isinf(spectra) | (spectra < _STANDS_FOR_MISSING)).any():
-        if marked := np.isfinite(spectra[unread]).sum():
-            remarks.append(
-                f"Values below {_STANDS_FOR_MISSING:g}, taken to mark a missing reading: {marked}."
-            )
-        spectra = np.where(unread, np.nan, spectra)
+    spectra = _with_missing_as_nan(spectra, remarks)
+    if unit == "points" and options.axis:
+        source.used.add("axis")
+        if options.axis != "points":
+            positions, unit = np.interp(positions, positions[[0, -1]], options.axis).round(9), None
+    elif options.axis:
+        remarks.append("It states its own wavelengths, which were kept.")
     positions, spectra = _ascending(positions, spectra, remarks)
 
     if options.quantity and (not quantity or in_percent(quantity) == options.quantity):
@@ -58,9 +62,14 @@ def make_table(
     if not scale_is_stated and _is_percent(spectra, quantity):
         quantity = in_percent(quantity)
     unit = unit or options.axis_unit
-    for stated, asked in ((unit, options.axis_unit), (quantity, options.quantity)):
-        if asked and asked != stated:
-            remarks.append(f"It was read as {stated}, which it holds, and not as {asked}.")
+    for name, held, asked in (
+        ("axis_unit", unit, options.axis_unit),
+        ("quantity", quantity, options.quantity),
+    ):
+        if asked and held in (asked, f"percent {asked}"):
+            source.used.add(name)
+        if asked and held != asked:
+            remarks.append(f"It was read as {held}, which it holds, and not as {asked}.")
     if unit == "um":
         positions, unit = (positions * 1000).round(9), "nm"
     return SpectraTable(
@@ -72,6 +81,13 @@ def make_table(
         source=str(source.path),
         notes=tuple(remarks),
     )
+
+
+def _with_missing_as_nan(values: Floats, notes: list[str]) -> Floats:
+    missing = np.isinf(values) | (values < _STANDS_FOR_MISSING)
+    if marked := np.isfinite(values[missing]).sum():
+        notes.append(f"Values below {_STANDS_FOR_MISSING:g}, taken to mark a missing reading: {marked}.")
+    return np.where(missing, np.nan, values) if missing.any() else values
 
 
 def _ascending(axis: Floats, values: Floats, notes: list[str]) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """The words by which files name units, quantities and columns."""
 
 import re
+from collections.abc import Sequence
 
 from nirfield_drivers.formats.options import StatedUnit
 from nirfield_drivers.table import Quantity
@@ -25,21 +26,16 @@ _ID = "(?:id|name|no|nr|num|number|nummer|code)"
 _SAMPLE = f"(?:sample|specimen|proben?|muestra|amostra|[eé]chantillon)s?{_ID}?"
 _AXIS = r"wave ?(?:length|number)s?|wellenl\w+|lambda|λ|wl|wn|raman shift|^x$"
 
-
 _SETTING = "start|end|stop|first|last|min|max|step|range|laser|excitation|coefficients"
+#: What spreadsheets put below the data, and the statistic that each word stands for.
 _SUMMARIES = {
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "summe",
-    "mean",
-    "average",
-    "mittelwert",
-    "min",
-    "max",
-    "stdev",
+    **dict.fromkeys(("total", "totals", "grand total", "sum", "summe"), "sum"),
+    **dict.fromkeys(("mean", "average", "mittelwert"), "mean"),
+    "min": "min",
+    "max": "max",
+    "stdev": "std",
 }
+_MOST_DERIVED_FIRST = ("absorbance", "reflectance", "transmittance", "kubelka-munk", "intensity")
 
 
 def _mentions(text: str, words: str) -> bool:
@@ -55,6 +51,11 @@ def unit_in(text: str) -> StatedUnit | None:
     return next((unit for unit, words in UNITS.items() if text and _mentions(text, words)), None)
 
 
+def stated_unit(cell: str) -> StatedUnit | None:
+    """From a field that holds nothing but the unit."""
+    return "points" if cell.casefold() == "points" else unit_in(cell)
+
+
 def quantity_in(text: str) -> Quantity | None:
     found = next((name for name, words in _QUANTITIES.items() if text and _mentions(text, words)), None)
     return in_percent(found) if "%" in text or "percent" in text.casefold() else found
@@ -64,6 +65,15 @@ def in_percent(quantity: Quantity | None) -> Quantity | None:
     if quantity == "reflectance":
         return "percent reflectance"
     return "percent transmittance" if quantity == "transmittance" else quantity
+
+
+def best_quantity(held: Sequence[Quantity | None], asked: Quantity | None) -> int | None:
+    """Of one scan's absorbance, counts and so on, the index of the one asked for or else the most derived."""
+    for wanted in (asked, *_MOST_DERIVED_FIRST):
+        for index, quantity in enumerate(held):
+            if quantity and wanted in (quantity, quantity.removeprefix("percent ")):
+                return index
+    return None
 
 
 def names_signal(heading: str) -> bool:
@@ -95,9 +105,12 @@ def names_sample(heading: str) -> bool:
     return bool(re.fullmatch(f"{_SAMPLE}|(?:lab|spectrum)?{_ID}|{_ID}{_SAMPLE}", key(heading)))
 
 
-def is_summary(name: str) -> bool:
-    """Whether it heads a row that spreadsheets put below the data."""
-    return name.strip(" :").casefold() in _SUMMARIES
+def summary_in(name: str) -> str | None:
+    return _SUMMARIES.get(name.strip(" :").casefold())
+
+
+def names_points(heading: str) -> bool:
+    return bool(re.fullmatch("(pixel|point|channel|band|variable)s?(no|nr|number|index)?", key(heading)))
 
 
 def names_file(heading: str) -> bool:

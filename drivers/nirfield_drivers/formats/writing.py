@@ -17,7 +17,7 @@ from nirfield_drivers.formats.tables import same_axis, stack_columns
 from nirfield_drivers.formats.tabular.cells import cell_text, guarded
 from nirfield_drivers.formats.tabular.numbers import number_texts
 from nirfield_drivers.formats.vendors.jcamp_writer import jcamp_blocks
-from nirfield_drivers.formats.vocabulary import QUANTITY_COLUMN, UNIT_COLUMN, is_summary
+from nirfield_drivers.formats.vocabulary import QUANTITY_COLUMN, UNIT_COLUMN, summary_in
 from nirfield_drivers.table import SpectraTable
 
 SPECTRA_SUFFIXES = (".csv", ".jdx", ".dx")
@@ -70,7 +70,7 @@ def _wide_lines(tables: Sequence[SpectraTable]) -> Iterable[str]:
             "Write them to separate files, or to one .jdx file, which takes any mix."
         )
     columns = stack_columns(tables)
-    if is_summary(columns["sample"][-1]):
+    if summary_in(columns["sample"][-1]):
         # Or it would read back as a spreadsheet's row of totals.
         columns["sample"][-1] = f"'{columns['sample'][-1]}"
     columns = {

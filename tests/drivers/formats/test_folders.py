@@ -91,3 +91,19 @@ def test_each_scan_is_read_once_whatever_was_exported(data, tmp_path):
 def test_identical_spectra_under_different_ids(table_of):
     table = table_of("sample,1100,1102\na,0,nan\na,0,nan\nb,1,2\nb,1,2\nc,-0,-nan\nd,nan,nan\ne,nan,nan\n")
     assert identical_spectra([table]) == [["a", "c"]]
+
+
+def test_a_sheet_may_give_paths_from_its_own_folder(scans, saved):
+    sheet = saved("file,fat\nscans/mon/a.csv,1\nscans/tue/a.csv,2\n")
+    assert scans(["mon/a", "tue/a"], sample_sheet=sheet).columns["fat"] == ["1", "2"]
+    assert read(sheet.parent / "scans/tue/a.csv", ReadOptions(sample_sheet=sheet))[0].columns["fat"] == ["2"]
+
+
+def test_a_stray_table_is_left_out(scans, saved):
+    saved("ID,Name,Sugar\nd0,Water,0\n", "scans/results.csv")
+    assert "Left out, as they hold no spectra: results.csv." in scans(["a", "b"]).notes
+
+
+def test_an_empty_folder(tmp_path):
+    with pytest.raises(FormatError, match="It is empty"):
+        read(tmp_path, progress=lambda done, total: done / total)

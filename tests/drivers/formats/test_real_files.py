@@ -26,6 +26,12 @@ EXPECTED = {
     "opus/MMP_2107_Test1.001": (1, 1899, 3948, 0.797975, 11540, 0.0713999, "cm-1", "absorbance"),
     "opus/BF_lo_01_soil_cal.1": (1, 1716, 499.6746, 0.551766, 3997.397, 0.123978, "cm-1", "absorbance"),
     "perkinelmer/spectra.sp": (1, 3301, 700, 0.00417556, 4000, 0.0372394, "cm-1", "absorbance"),
+    "perkinelmer/426475_1.sp": (1, 3551, 450, 0.0927148, 4000, 0.0304807, "cm-1", "absorbance"),
+    "asd/soil.asd": (1, 2151, 350, 0.142602, 2500, 0.376340, "nm", "reflectance"),
+    "asd/3L9257.000": (1, 2151, 350, 0.0268232, 2500, 0.335625, "nm", "reflectance"),
+    "omnic/demo0.spa": (1, 778, 4003.497, 1.725229, 9997.172, 1.235290, "cm-1", "absorbance"),
+    "field_text/1566060_09506.sed": (1, 2151, 350, 23.3105, 2500, 5.6832, "nm", "percent reflectance"),
+    "field_text/ACPL_D2_P1_T_1_000.sig": (1, 998, 340.5, 7.88, 2522.8, 8.08, "nm", "percent reflectance"),
     "agilent/ftir_ldpe_soil.asp": (1, 1798, 650.4205, 0.027056, 3999.433, 0.00569463, "cm-1", "absorbance"),
     "../corn/corn.mat": (80, 700, 1100, 0.0444948, 2498, 0.730594, None, None),
     "tables/foss_wheat2_sensAIfood.csv": (2, 1050, 400, 0.246676, 2498, 0.579869, None, None),
@@ -68,6 +74,33 @@ def test_expected_values(data, name):
     assert (table.values.shape, table.unit, table.quantity) == ((spectra, points), unit, quantity)
     found = [table.axis[0], table.values[0, 0], table.axis[-1], table.values[0, -1]]
     assert found == pytest.approx(ends, rel=1e-5)
+
+
+def test_overlapping_detectors_hand_over_midway(data):
+    table = one(data / "formats/field_text/ACPL_D2_P1_T_1_000.sig")
+    points = dict(zip(table.axis, table.values[0], strict=True))
+    assert {nm: value for nm, value in points.items() if 989 < nm < 999 or 1906 < nm < 1911} == {
+        989.4: 41.02, 990.6: 41.08, 994.2: 39.82, 998.0: 39.97, 1906.2: 8.88, 1910.8: 9.70,
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [("field_text/1566060_09506.sed", 0.5442653), ("field_text/ACPL_D2_P1_T_1_000.sig", 104.22)],
+)
+def test_a_radiometers_own_signal(data, table_of, name, first):
+    with_commas = (data / "formats" / name).read_text().replace(".", ",").replace("Reflect,", "Reflect.")
+    assert table_of(with_commas, name, quantity="intensity").values[0, 0] == first
+
+
+def test_an_asd_file_without_a_reference_gives_counts(data, table_of):
+    content = bytearray((data / "formats/asd/soil.asd").read_bytes())
+    content[484 + 8 * 2151 : 486 + 8 * 2151] = bytes(2)
+    table, counts = table_of(content, "a.asd"), one(data / "formats/asd/soil.asd", quantity="intensity")
+    assert (table.quantity, table.columns["time"]) == ("intensity", ["2015-08-11T16:01:08"])
+    assert (
+        table.values.tolist() == counts.values.tolist() == [np.frombuffer(content, "<f8", 2151, 484).tolist()]
+    )
 
 
 def test_foss_lab_values_go_on_after_a_zero(data):

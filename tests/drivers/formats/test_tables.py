@@ -6,7 +6,6 @@ import pytest
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import NoSpectra, ReadOptions, limits, read, read_sheet
-from nirfield_drivers.formats.tabular import bulk
 
 HEADER = "sample,label,fat,1100,1102.5,1104,1106"
 CLEAN = f"{HEADER}\n007,milk,3.5,0.1,0.25,-0.3,1.125\nSüd 3,soy,1.25,0.5,0.6,0.7,0.8\n"
@@ -27,6 +26,7 @@ LONG_AXIS = "".join(f"{nm},0.1,0.2\n" for nm in range(1100, 1140, 2))
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 SAME = {
     "clean": CLEAN,
+    "utf-16-be": CLEAN.replace("\n", "\n" * 300).encode("utf-16-be").join([b"\xfe\xff", b""]),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "windows-1252": GERMAN.encode("cp1252"),
@@ -138,10 +138,7 @@ def test_a_point_that_is_commented_out_stays_out(table_of):
 
 
 @pytest.mark.parametrize("gap", ["", "nan", "NaN", "NA", "#N/A", "-1.23e34"])
-@pytest.mark.parametrize("with_simdjson", [True, False])
-def test_gaps_anywhere(table_of, monkeypatch, gap, with_simdjson):
-    if not with_simdjson:
-        monkeypatch.setattr(bulk, "_simdjson", None)
+def test_gaps_anywhere(table_of, gap):
     rng = np.random.default_rng(0)
     values = np.where(rng.random((60, 300)) < 0.3, np.nan, rng.integers(-99, 999, (60, 300)))
     rows = [["a", *(gap if np.isnan(value) else f"{value:g}" for value in row)] for row in values]
@@ -194,13 +191,13 @@ def test_units_and_quantities(table_of, content, options, unit, quantity, first)
 @pytest.mark.parametrize(
     ("content", "message", "option", "samples"),
     [
-        ("jar,day,1100,1102\na,x,1,2\nb,y,1,3\n", "--sample-column", {"sample_column": "JAR"}, ["a", "b"]),
+        ("jar,day,1100,1102\na,x,1,2\nb,y,1,3\n", "`sample_column", {"sample_column": "JAR"}, ["a", "b"]),
         ("oil,1100,1102\nsoy,1,2\nsoy,1,3\n", "none", {"sample_column": "none"}, ["table-1", "table-2"]),
-        (",901,902\n501,0.1,0.2\n503,0.3,0.4\n", "--layout", {"layout": "rows"}, ["501", "503"]),
-        (",901,902\n501,0.1,0.2\n503,0.3,0.4\n", "--layout", {"layout": "columns"}, ["901", "902"]),
-        (f"sample,1001,1005\n{LONG_AXIS}", "--layout", {"layout": "columns"}, ["1001", "1005"]),
-        ("sample;1100;1102\na;1,234;2,345\n", "--decimal", {"decimal": "comma"}, ["a"]),
-        ("sample;fat;1100;1102\na;3.125;0,1;0,2\n", "--decimal", {"decimal": "point"}, ["a"]),
+        (",901,902\n501,0.1,0.2\n503,0.3,0.4\n", "`layout", {"layout": "rows"}, ["501", "503"]),
+        (",901,902\n501,0.1,0.2\n503,0.3,0.4\n", "`layout", {"layout": "columns"}, ["901", "902"]),
+        (f"sample,1001,1005\n{LONG_AXIS}", "`layout", {"layout": "columns"}, ["1001", "1005"]),
+        ("sample;1100;1102\na;1,234;2,345\n", "`decimal", {"decimal": "comma"}, ["a"]),
+        ("sample;fat;1100;1102\na;3.125;0,1;0,2\n", "`decimal", {"decimal": "point"}, ["a"]),
     ],
 )
 def test_an_ambiguity_names_the_option_that_settles_it(table_of, content, message, option, samples):
@@ -242,14 +239,15 @@ def test_a_fault_is_named(table_of, content, message):
 
 def test_nothing_is_dropped_unsaid(table_of):
     table = table_of(
-        CLEAN.replace("0.25", "#DIV/0!").replace("soy", "Milk") + "late,soy,2\nMean,,2,1,1,1,1\n"
+        CLEAN.replace("0.25", "#DIV/0!").replace("soy", "Milk")
+        + "late,soy,2\nMean,,2,0.3,0.6,0.2,0.96\nExported by Bo Li,\n"
     )
-    assert table.columns["sample"] == ["007", "Süd 3"]
-    assert np.isnan(table.values[0, 1])
+    assert table.columns["sample"] == ["007", "Süd 3", "late"]
+    assert np.isnan(table.values).sum(axis=1).tolist() == [1, 0, 4]
     assert table.notes == (
-        "Left out, without a spectrum: line 4 (late).",
+        "Left out, without a spectrum: line 6 (Exported by Bo Li).",
         "Left out, as a summary: line 5 (Mean).",
-        "Cells without a reading: 1.",
+        "Cells without a reading: 5.",
         "These labels differ only in spelling, and count as different: milk, Milk.",
     )
 
@@ -262,6 +260,12 @@ def test_every_digit_is_read_as_python_reads_it(table_of, spelling):
     rows = [[spelling.format(number) for number in row] for row in numbers.tolist()]
     table = table_of(text([list(map(str, range(900, 1500, 2))), *rows]))
     assert table.values.tolist() == [list(map(float, row)) for row in rows]
+
+
+@pytest.mark.parametrize("name", ["°C", "\u22120.3", "牛奶", "😀", "x" * 489 + "ü", "Süd\x1b[0m"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_any_id_in_unicode(table_of, name, encoding):
+    assert table_of(f"sample,1100,1102,1104\n{name},1,2,3".encode(encoding)).columns["sample"] == [name]
 
 
 def test_a_late_accent_in_a_large_table(saved):
@@ -290,7 +294,7 @@ def test_a_workbook_gives_its_first_sheet_of_spectra(tmp_path):
     path = workbook(tmp_path / "a.xlsx", about=[["A study"]], spring=[["Title"], [], *rows], autumn=rows[:2])
     (table,) = read(path)
     assert (table.axis.tolist(), table.values.tolist(), table.columns) == (AXIS, VALUES, COLUMNS)
-    assert table.notes == ("The sheet spring was read. Pass --sheet for autumn.",)
+    assert table.notes == ("The sheet spring was read. Pass `sheet` for autumn.",)
     assert len(read(path, ReadOptions(sheet="Autumn"))[0]) == 1
 
 
@@ -328,7 +332,7 @@ def test_a_sheet_in_a_workbook(tmp_path):
     path = workbook(tmp_path / "a.xlsx", about=[["A study"]], lab=rows)
     expected = {"sample": ["17", "007"], "fat": ["3.125", "3.5"], "day": ["2024-03-01", ""]}
     assert read_sheet(path, ReadOptions(decimal="comma")) == expected
-    with pytest.raises(FormatError, match="--decimal"):
+    with pytest.raises(FormatError, match="`decimal"):
         read_sheet(path)
 
 
@@ -339,10 +343,3 @@ def test_a_sheet_in_a_workbook(tmp_path):
 def test_a_faulty_sheet(saved, content, message):
     with pytest.raises(FormatError, match=message):
         read_sheet(saved(content))
-
-
-@pytest.mark.parametrize(
-    "rows", [["1", "2,3,4"], ["1,2,3", "4"], [f"1,2,{bulk._FENCE},3", ""], ["1,2]", "3,4"]]
-)
-def test_the_bulk_parser_never_moves_a_number_to_another_row(rows):
-    assert bulk.parse_rows([row.replace(",", bulk.GAP) for row in rows], 2) is None

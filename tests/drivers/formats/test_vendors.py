@@ -162,8 +162,16 @@ def test_a_combined_export_holds_replicates(table_of):
     }
 
 
+def savemat_7_3(path, contents):
+    import hdf5storage
+
+    arrays = {name: np.array(value) if isinstance(value, list) else value for name, value in contents.items()}
+    hdf5storage.savemat(str(path), arrays, store_python_metadata=False)
+
+
+@pytest.mark.parametrize("savemat", [savemat, savemat_7_3])
 @pytest.mark.parametrize("turn", [np.asarray, np.transpose])
-def test_plain_matlab_matrices(tmp_path, turn):
+def test_plain_matlab_matrices(tmp_path, turn, savemat):
     values, ids = np.arange(12).reshape(3, 4) / 10, np.array(["007", "b", "c"], object)
     contents = {"X": turn(values), "nm": [1100, 1102, 1104, 1106], "fat": [3.5, np.nan, 2], "ids": ids}
     savemat(tmp_path / "a.mat", contents)
@@ -176,3 +184,45 @@ def test_a_matrix_without_an_axis_is_refused(tmp_path):
     savemat(tmp_path / "a.mat", {"X": np.ones((3, 300)), "pixel": np.arange(300)})
     with pytest.raises(FormatError, match="vector called wavelength"):
         read(tmp_path / "a.mat")
+    (table,) = read(tmp_path / "a.mat", ReadOptions(axis=(1100, 1698)))
+    assert (len(table), table.axis.tolist()) == (3, list(range(1100, 1700, 2)))
+
+
+@pytest.mark.parametrize("savemat", [savemat, savemat_7_3])
+def test_a_struct_laid_out_as_a_data_set(tmp_path, savemat):
+    def cells(**sets):
+        grid = np.empty((2, 2), object)
+        for at in np.ndindex(2, 2):
+            grid[at] = sets.get("at{}{}".format(*at), np.empty((0, 0)))
+        return grid
+
+    nm, values = np.array([[1100.0, 1102, 1104]]), np.arange(6.0).reshape(2, 3)
+    labels = cells(at00=np.array(["ab", "cd"], object))
+    fields = {"data": values, "axisscale": cells(at10=nm, at11="nm"), "label": labels, "class": cells()}
+    savemat(tmp_path / "a.mat", {"corn": fields})
+    (table,) = read(tmp_path / "a.mat")
+    assert (table.values.tolist(), table.unit, table.columns) == (
+        values.tolist(),
+        "nm",
+        {"sample": ["ab", "cd"]},
+    )
+
+
+@pytest.mark.parametrize(("one", "other"), [("{}cal", "{}val"), ("train_{}", "test_{}"), ("{}1", "{}2")])
+def test_lab_values_stay_with_their_own_spectra(tmp_path, one, other):
+    contents = {"axis": np.array([f"{nm} " for nm in range(1100, 1140, 2)])}
+    for number, name in enumerate([one, other]):
+        contents |= {name.format("X"): np.full((3, 20), number), name.format("y"): np.full((3, 1), number)}
+    savemat(tmp_path / "a.mat", contents)
+    for number, name in enumerate([one, other]):
+        (table,) = read(tmp_path / "a.mat", ReadOptions(sheet=name.format("X")))
+        del table.columns["sample"]
+        assert (table.columns, table.values.max()) == ({name.format("y"): [str(number)] * 3}, number)
+
+
+@pytest.mark.parametrize(
+    "points", ["XYPOINTS=(XY..XY)\n900,5, 0,25\n902,5, 0,5", "XYDATA=(X++(Y..Y))\n900,5 0,25 0,5"]
+)
+def test_jcamp_with_decimal_commas(table_of, points):
+    table = table_of(f"##TITLE=a\n##FIRSTX=900,5\n##LASTX=902,5\n##NPOINTS=2\n##{points}\n##END=", "a.jdx")
+    assert (table.axis.tolist(), table.values.tolist()) == ([900.5, 902.5], [[0.25, 0.5]])

@@ -1,7 +1,7 @@
 """Telling an axis from ids, column numbers and readings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ import numpy as np
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.tabular.numbers import Mark, decimal_mark, plain
-from nirfield_drivers.formats.vocabulary import UNITS, unit_in
+from nirfield_drivers.formats.vocabulary import UNITS, names_axis, unit_in
 from nirfield_drivers.spectrum import Floats
 
-#: No spectrum ends below this in nm or cm-1, and few readings reach it.
+#: Every axis in nm or cm-1 reaches this value, and few readings do.
 _LOWEST_END = 150
-#: As many as a NIRscan's sections, or headings sorted as text, can bring.
+#: How often an axis may step back, as it does between a NIRscan's sections or in headings sorted as text.
 _MOST_TURNS = 4
 #: Fewer headings than this, such as D4052 and D4053, are lab values unless they are plain numbers.
 _FEWEST_WITH_PREFIX = 8
@@ -36,8 +36,10 @@ class Run(NamedTuple):
     start: int
     stop: int
     axis: Floats
-    #: What they say beside their numbers.
+    #: Their prefix and unit.
     words: str
+    #: Whether they only number the points.
+    numbered: bool = False
 
 
 def position(cell: str) -> Position | None:
@@ -76,8 +78,34 @@ def counts_up(axis: Floats) -> bool:
     return bool(0 <= axis[0] <= 30 and axis[0].is_integer() and (axis[1:] == axis[:-1] + 1).all())
 
 
-def heading_run(headings: Sequence[str], mark: Mark | None, unit_is_stated: bool) -> Run | None:
-    """The longest run of headings that make an axis."""
+def numbers_points(axis: Floats) -> bool:
+    """Rising whole numbers that start low or leave none out. Only the user knows that they are no axis."""
+    if len(axis) < 2 or not (np.abs(axis) < 1e12).all() or (axis % 1).any():
+        return False
+    steps = np.diff(axis)
+    return bool((steps > 0).all() and (axis[0] <= 30 or (steps == 1).all()))
+
+
+def is_even(axis: Floats) -> bool:
+    steps = np.abs(np.diff(axis))
+    return bool(len(axis) >= FEW_POINTS and steps.max() <= 3 * steps.min())
+
+
+def is_regular(axis: Floats) -> bool:
+    """Spaced like an instrument's points, and unlike ids, which mostly count up by one, or jump."""
+    return is_even(axis) and bool((np.abs(np.diff(axis)) != 1).mean() > 0.3)
+
+
+def is_other_unit(values: Floats, axis: Floats) -> bool:
+    """Whether `values` are the wavenumbers of these wavelengths, or the reverse."""
+    with np.errstate(all="ignore"):
+        return any(np.allclose(values * axis, product, rtol=2e-3) for product in (1e7, 1e4))
+
+
+def heading_runs(
+    headings: Sequence[str], mark: Mark | None, unit_is_stated: bool = False, numbered: bool = False
+) -> Iterator[Run]:
+    """The runs of headings that make an axis or, if `numbered`, count the points. The longest comes first."""
     positions = [position(heading) for heading in headings]
     runs, start = [], 0
     for prefix, group in groupby(positions, lambda found: found and found.prefix):
@@ -86,13 +114,19 @@ def heading_run(headings: Sequence[str], mark: Mark | None, unit_is_stated: bool
             runs.append((start, [member for member in members if member]))
         start += len(members)
     for start, found in sorted(runs, key=lambda run: -len(run[1])):
-        words = " ".join(dict.fromkeys([found[0].prefix, *(member.unit for member in found)])).strip()
+        prefix, axis = found[0].prefix, to_axis(found, mark)
+        words = " ".join(dict.fromkeys([prefix, *(member.unit for member in found)])).strip()
         stated = unit_in(words) is not None
-        if stated or found[0].prefix in ("", "x") or len(found) >= _FEWEST_WITH_PREFIX:
-            axis = to_axis(found, mark)
-            if is_axis(axis, stated or unit_is_stated):
-                return Run(start, start + len(found), axis, words)
-    return None
+        if numbered and not stated and numbers_points(axis):
+            yield Run(start, start + len(found), axis, words, numbered=True)
+        elif is_axis(axis, stated or unit_is_stated):
+            is_named = stated or prefix in ("", "x", "w") or names_axis(prefix)
+            if is_named or len(found) >= _FEWEST_WITH_PREFIX or (axis % 1).any():
+                yield Run(start, start + len(found), axis, words)
+
+
+def has_long_run(headings: Sequence[str], numbered: bool = False) -> bool:
+    return any(len(run.axis) >= FEW_POINTS for run in heading_runs(headings, None, numbered=numbered))
 
 
 def check_whole(run: Run, headings: Sequence[str]) -> None:
@@ -100,12 +134,8 @@ def check_whole(run: Run, headings: Sequence[str]) -> None:
     distinct, counts = np.unique(run.axis, return_counts=True)
     if (counts > 1).any():
         raise FormatError(f"It has two columns headed {distinct[counts > 1][0]:g}. Remove one.")
-    second = heading_run([*headings[: run.start], "", *headings[run.stop :]], None, unit_is_stated=False)
-    if second and len(second.axis) >= FEW_POINTS:
-        raise FormatError(
-            f"It has two rows of wavelengths side by side, from {run.axis[0]:g} and from {second.axis[0]:g}. "
-            "Give each a file of its own, or remove what stands between them."
-        )
+    if run.numbered:
+        return
     reach = 3 * np.abs(np.diff(run.axis)).max()
     for edge, outwards, end in ((run.start - 1, -1, run.axis[0]), (run.stop, 1, run.axis[-1])):
         for index in (edge, edge + outwards):

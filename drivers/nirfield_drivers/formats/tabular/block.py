@@ -1,21 +1,25 @@
 """The rectangle of readings in a table, and the text cells on either side of it."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
-from math import nan
-from string import digits
 
 import numpy as np
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
 from nirfield_drivers.formats.source import Source, listing
-from nirfield_drivers.formats.tabular.bulk import parse_rows
 from nirfield_drivers.formats.tabular.numbers import Mark, is_missing, is_number, plain_value
 from nirfield_drivers.formats.tabular.rows import GAP, Row, has_content
 from nirfield_drivers.spectrum import Floats
 
 _BATCH_VALUES = 50_000
+#: By decimal mark, a cell that holds anything but a plain number.
+_ODD_CELL = {
+    mark: re.compile(rf"\0(?!-?[0-9]++(?:\{mark}[0-9]*+)?+(?:[eE][-+]?[0-9]++)?+(?:\0|\Z))([^\0]*)")
+    for mark in ".,"
+}
 
 
 class Block:
@@ -28,39 +32,14 @@ class Block:
         self._mark, self._stated_mark = mark, source.options.decimal
         self.lines: list[int] = []
         self.beside: list[list[str]] = []
-        self.values: Floats = np.empty((0, self._points))
+        batches = [np.empty((0, self._points))]
         remaining = iter(rows)
         while batch := list(islice(remaining, _BATCH_VALUES // self._points + 1)):
-            done, total = len(self.lines), len(self.lines) + len(batch)
-            limits.check(total, limits.MAX_SPECTRA, "rows")
-            limits.check(total * self._points, limits.MAX_VALUES, "values")
             self.lines += (row.line for row in batch)
-            values = self._read(batch)
-            if not done:
-                # One allocation gets huge pages, which fill several times as fast as a growing array's.
-                self.values = np.empty((self._likely_rows(source, batch), self._points))
-            if total > len(self.values):
-                self._resize(total * 5 // 4)
-            self.values[done:total] = values
-        self._resize(len(self.lines))
-
-    def _likely_rows(self, source: Source, first: list[Row]) -> int:
-        row_length = sum(len(row.text) + 1 for row in first) / len(first)
-        return min(int(1.05 * source.path.stat().st_size / row_length), limits.MAX_VALUES // self._points)
-
-    def _resize(self, rows: int) -> None:
-        """In place, where joining batches would need the memory twice."""
-        self.values.resize((rows, self._points), refcheck=False)
-
-    def _read(self, batch: list[Row]) -> Floats:
-        """Most rows end with their readings, and then the parser's count of cells saves ours."""
-        parts = [row.text.split(GAP, self._start) for row in batch]
-        if all(len(part) > self._start for part in parts):
-            values = self._in_bulk([part.pop() for part in parts])
-            if values is not None:
-                self.beside += parts
-                return values
-        return self._parse([self._cut(row) for row in batch])
+            limits.check(len(self.lines), limits.MAX_SPECTRA, "rows")
+            limits.check(len(self.lines) * self._points, limits.MAX_VALUES, "values")
+            batches.append(self._parse([self._cut(row) for row in batch]))
+        self.values: Floats = np.concatenate(batches)
 
     def _cut(self, row: Row) -> str:
         *before, readings = row.text.split(GAP, self._start)
@@ -79,39 +58,32 @@ class Block:
         return readings
 
     def _parse(self, texts: list[str]) -> Floats:
-        """In bulk; failing that, with its gaps spelt nan; failing that, cell by cell."""
-        values = self._in_bulk(texts)
-        if values is None:
-            values = self._in_bulk(list(map(self._mended, texts)))
-        if values is None:
-            rows = zip(self.lines[-len(texts) :], texts, strict=True)
-            values = np.array(
-                [[self._number(line, *c) for c in enumerate(text.split(GAP))] for line, text in rows]
-            )
-        return values
+        """Plain numbers go as they are. Other rows are rewritten as such, which names any faulty cell."""
+        is_plain = self._mark != "comma" or not any("." in text for text in texts)
+        with suppress(ValueError):
+            if is_plain and all(texts):
+                return _load(text.replace(",", ".") if self._mark == "comma" else text for text in texts)
+        return _load(map(self._rewritten, self.lines[-len(texts) :], texts))
 
-    def _in_bulk(self, texts: list[str]) -> Floats | None:
-        if self._mark == "comma":
-            if any("." in text for text in texts):
-                return None
-            texts = [text.replace(",", ".") for text in texts]
-        return parse_rows(texts, self._points)
+    def _rewritten(self, line: int, text: str) -> str:
+        def number(odd: re.Match[str]) -> str:
+            return GAP + self._number(line, odd.string.count(GAP, 0, odd.start()), odd[1])
 
-    def _mended(self, text: str) -> str:
-        cells = text.split(GAP)
-        return GAP.join(
-            ["nan" if not cell or (cell[-1] not in digits and is_missing(cell)) else cell for cell in cells]
-        )
+        return _ODD_CELL["," if self._mark == "comma" else "."].sub(number, GAP + text)[1:].replace(",", ".")
 
-    def _number(self, line: int, index: int, cell: str) -> float:
+    def _number(self, line: int, index: int, cell: str) -> str:
         if number := plain_value(cell, self._mark, self._stated_mark):
-            return float(number)
+            return number
         if is_missing(cell):
-            return nan
+            return "nan"
         raise FormatError(
             f"Line {line}, column {self._start + index + 1} holds {cell[:40]!r}, which is no number. "
             "Correct it, or empty the cell."
         )
+
+
+def _load(texts: Iterable[str]) -> Floats:
+    return np.loadtxt(list(texts), delimiter=GAP, comments=None, ndmin=2)
 
 
 def check_width(line: int, cells: list[str], width: int, elsewhere: int = 0) -> None:
@@ -127,6 +99,16 @@ def has_readings(row: Row, start: int) -> bool:
     if cells and is_number(cells[0]):
         return True
     return any(is_number(cell) or cell.casefold() == "nan" for cell in row.cells[start:])
+
+
+def continues(column: Floats, values: Floats) -> bool:
+    """Whether `column` lies as close to the first of `values` as neighbouring points lie to each other."""
+    steps = np.abs(np.diff(np.column_stack([column, values[:, :8]]), axis=1))
+    steps = steps[np.isfinite(steps).all(axis=1)]
+    if not len(steps) or steps.shape[1] < 2:
+        return True
+    first, *others = np.median(steps, axis=0)
+    return bool(first <= 20 * max(others))
 
 
 def left_out(rows: list[Row], reason: str) -> list[str]:

@@ -15,18 +15,16 @@ from nirfield_drivers.formats.tabular.numbers import Mark, decimal_mark, is_miss
 from nirfield_drivers.formats.vocabulary import (
     QUANTITY_COLUMN,
     UNIT_COLUMN,
-    is_summary,
     key,
-    names_axis,
     names_file,
-    names_sample,
+    summary_in,
 )
 from nirfield_drivers.table import ORIGIN_COLUMNS
 
 _RESERVED = ("sample", "replicate", "set", "label", "file", *ORIGIN_COLUMNS, UNIT_COLUMN, QUANTITY_COLUMN)
 _SPELLINGS = {key(name): name for name in _RESERVED} | {"rep": "replicate"}
 _FORMULA_START = tuple("=+-@\t\r")
-_UNNAMED = "column {}"
+UNNAMED = "column {}"
 
 
 def guarded(cell: str) -> str:
@@ -36,7 +34,7 @@ def guarded(cell: str) -> str:
 
 def _cleaned(cell: str) -> str:
     cell = normalize("NFC", cell).strip()
-    is_guarded = cell.startswith("'") and (guarded(cell[1:]) == cell or is_summary(cell[1:]))
+    is_guarded = cell.startswith("'") and (guarded(cell[1:]) == cell or bool(summary_in(cell[1:])))
     return cell[1:] if is_guarded else cell
 
 
@@ -44,15 +42,18 @@ def is_reserved(heading: str) -> bool:
     return key(heading) in _SPELLINGS
 
 
-def named_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
+def named_columns(headings: Sequence[str | None], rows: Sequence[Sequence[str]]) -> Columns:
+    """A column whose heading is None is skipped."""
     columns: Columns = {}
     for index, heading in enumerate(headings):
+        if heading is None:
+            continue
         cells = [_cleaned(row[index]) if index < len(row) else "" for row in rows]
         name = "file" if names_file(heading) else _SPELLINGS.get(key(heading), _cleaned(heading))
         if name == "time" and not all(map(_is_iso_time, filter(None, cells))):
             name = "time as written" if heading == "time" else heading
         if name or any(cells):
-            name = name or _UNNAMED.format(index + 1)
+            name = name or UNNAMED.format(index + 1)
             if columns.setdefault(name, cells) != cells:
                 raise FormatError(f"It has two columns called {name}. Rename one.")
     return columns
@@ -65,58 +66,9 @@ def _is_iso_time(cell: str) -> bool:
         return False
 
 
-def sample_column(columns: Columns, options: ReadOptions) -> str | None:
-    """None where no column could hold ids."""
-    names = list(columns)
-    if asked := options.sample_column:
-        asked = "file" if names_file(asked) else asked
-        found = asked if asked in names else next((name for name in names if key(name) == key(asked)), None)
-        if found is None and asked != "none":
-            raise FormatError(
-                f"It has no column {asked}. Pass --sample-column with one of: {listing(names)}."
-            )
-        return found
-    if "sample" in columns:
-        return "sample"
-    named = [name for name in names if names_sample(name)] or [name for name in names if name == "file"]
-    if len(named) == 1:
-        return named[0]
-    possible = named or [n for n in names if n not in _RESERVED and not are_measurements(columns[n])]
-    if not possible:
-        return None
-    if not named and possible[0] == names[0] and _is_row_names(names[0], columns, len(possible) == 1):
-        return names[0]
-    raise FormatError(
-        f"It is not clear which column holds the sample ids. Pass --sample-column with one of: "
-        f"{listing(possible)}. If each row is a sample of its own, pass --sample-column none."
-    )
-
-
 def are_measurements(cells: list[str]) -> bool:
     known = [cell for cell in cells if not is_missing(cell)]
     return not known or (all(map(is_number, known)) and not all(map(str.isdecimal, known)))
-
-
-def _is_row_names(name: str, columns: Columns, only_choice: bool) -> bool:
-    cells = columns[name]
-    is_text = not all(map(is_number, cells))
-    if name == _UNNAMED.format(1) or names_axis(name):
-        return is_text or only_choice
-    return is_text and only_choice and len(set(cells)) == len(cells)
-
-
-def with_sample(columns: Columns, name: str, lines: Sequence[int]) -> Columns:
-    """With the column `name` as `sample`."""
-    ids = columns[name]
-    if not all(ids):
-        empty = [line for line, cell in zip(lines, ids, strict=True) if not cell]
-        raise FormatError(
-            f"The sample id, in column {name}, is missing on line {listing(empty)}. Fill it in."
-        )
-    others = {other: cells for other, cells in columns.items() if other != name or name == "file"}
-    if "sample" in others:
-        others["sample as written"] = others.pop("sample")
-    return {"sample": ids} | others
 
 
 def tidied(columns: Columns, options: ReadOptions, table_mark: Mark | None) -> Columns:

@@ -7,15 +7,25 @@ from itertools import chain, compress, islice, pairwise, zip_longest
 import numpy as np
 
 from nirfield_drivers.errors import FormatError
+from nirfield_drivers.formats.options import StatedUnit
 from nirfield_drivers.formats.source import Source, listing
 from nirfield_drivers.formats.tables import Columns, with_notes
 from nirfield_drivers.formats.tabular import cells
-from nirfield_drivers.formats.tabular.axis import Position, counts_up, is_axis, position, to_axis
+from nirfield_drivers.formats.tabular.axis import (
+    Position,
+    counts_up,
+    is_axis,
+    is_other_unit,
+    numbers_points,
+    position,
+    to_axis,
+)
 from nirfield_drivers.formats.tabular.block import Block, gaps, has_readings, left_out
 from nirfield_drivers.formats.tabular.in_rows import split_by_kind
 from nirfield_drivers.formats.tabular.numbers import Mark, is_missing, is_number
 from nirfield_drivers.formats.tabular.rows import GAP, Row, join
 from nirfield_drivers.formats.vocabulary import (
+    best_quantity,
     is_signal_unit,
     key,
     names_axis,
@@ -27,8 +37,6 @@ from nirfield_drivers.formats.vocabulary import (
 )
 from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import SpectraTable
-
-_PREFERRED = ("absorbance", "reflectance", "transmittance", "kubelka-munk", "intensity")
 
 
 def cell_at(row: Row, index: int) -> str:
@@ -154,13 +162,8 @@ def _spectra(
     source: Source, axis: Floats, values: Floats, header: list[list[str]], words: str, mark: Mark | None
 ) -> list[SpectraTable]:
     corners = [row[0] for row in header if names_axis(row[0])]
-    unit = unit_in(" ".join([words, *corners]))
-    if not is_axis(axis, bool(unit or source.options.axis_unit)):
-        raise FormatError(
-            "Its column of wavelengths does not run one way, or only counts the rows. "
-            "Give each spectrum a column of its own, beside the real wavelengths."
-        )
-    held = _are_spectra(values, header[0][1:] if header else [""] * len(values))
+    unit = _unit(source, axis, " ".join([words, *corners]))
+    held = _are_spectra(axis, values, header[0][1:] if header else [""] * len(values))
     unheld = (
         [name for name, kept in zip(header[0][1:], held, strict=True) if name and not kept] if header else []
     )
@@ -177,7 +180,9 @@ def _spectra(
         elif not names_axis(corner) and not is_missing(corner):
             columns |= cells.named_columns([corner], [[heading] for heading in headings])
     if not columns and len(set(signals)) > 1:
-        chosen = _best_signal(source, signals)
+        chosen = best_quantity([quantity_in(heading) for heading in signals], source.options.quantity)
+        if chosen is None:
+            raise FormatError("None of its columns holds a sample's readings. Head one of them Absorbance.")
         values, signals = values[chosen : chosen + 1], [signals[chosen]]
     if not all(columns.get("sample", [])):
         raise FormatError("One of its spectra has no heading. Put the sample id above each.")
@@ -190,16 +195,30 @@ def _spectra(
     )
 
 
-def _are_spectra(values: Floats, headings: list[str]) -> list[bool]:
-    """An empty column is none, nor is the axis in another unit, nor the spread of the signal beside it."""
+def _unit(source: Source, axis: Floats, words: str) -> StatedUnit | None:
+    unit = unit_in(words)
+    if source.options.axis and not unit and numbers_points(axis):
+        return "points"
+    if not is_axis(axis, bool(unit or source.options.states_unit)):
+        raise FormatError(
+            "Its column of wavelengths does not run one way, or only counts the rows. "
+            "Give each spectrum a column of its own, beside the real wavelengths."
+        )
+    return unit
+
+
+def _are_spectra(axis: Floats, values: Floats, headings: list[str]) -> list[bool]:
+    """The axis in another unit is none, nor is a signal's spread, nor an empty column without a sample id."""
     has_signal = any(map(names_signal, headings))
+    empty = [np.isnan(column).all() for column in values]
     return [
         not (
-            np.isnan(column).all()
+            (is_empty and (has_signal or not heading or all(empty)))
             or (names_axis(heading) and is_axis(column, unit_is_stated=True))
+            or (column[0] > 1 and is_other_unit(column, axis))
             or (has_signal and names_spread(heading))
         )
-        for column, heading in zip(values, headings, strict=True)
+        for column, heading, is_empty in zip(values, headings, empty, strict=True)
     ]
 
 
@@ -207,13 +226,3 @@ def _are_signals(headings: list[str]) -> bool:
     """`A` alone is absorbance, but `A`, `R` and `T` side by side may well be samples."""
     letters = {heading for heading in headings if len(heading) == 1}
     return len(letters) <= 1 and all(names_signal(heading) for heading in headings if heading)
-
-
-def _best_signal(source: Source, headings: list[str]) -> int:
-    """Of one scan's absorbance, reference, counts and so on, the one asked for or else the most derived."""
-    held = [quantity_in(heading) for heading in headings]
-    for wanted in (source.options.quantity, *_PREFERRED):
-        for index, quantity in enumerate(held):
-            if quantity and wanted in (quantity, quantity.removeprefix("percent ")):
-                return index
-    raise FormatError("None of its columns holds a sample's readings. Head one of them Absorbance.")

@@ -2,24 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import get_args
+
+import numpy as np
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.options import StatedUnit
-from nirfield_drivers.formats.source import Source
+from nirfield_drivers.formats.source import Source, listing
 from nirfield_drivers.formats.tables import Columns, make_table
 from nirfield_drivers.formats.tabular import cells
-from nirfield_drivers.formats.tabular.axis import FEW_POINTS, Run, check_whole, heading_run
-from nirfield_drivers.formats.tabular.block import Block, gaps, has_readings, left_out
-from nirfield_drivers.formats.tabular.numbers import Mark, is_missing, is_number
-from nirfield_drivers.formats.tabular.rows import GAP, Row
+from nirfield_drivers.formats.tabular.axis import FEW_POINTS, Run, check_whole
+from nirfield_drivers.formats.tabular.block import continues, gaps
+from nirfield_drivers.formats.tabular.body import Body
+from nirfield_drivers.formats.tabular.ids import id_columns, with_sample
+from nirfield_drivers.formats.tabular.numbers import Mark, is_missing, is_number, plain
+from nirfield_drivers.formats.tabular.rows import Row
 from nirfield_drivers.formats.vocabulary import (
     QUANTITY_COLUMN,
     UNIT_COLUMN,
-    is_summary,
+    best_quantity,
+    key,
     names_axis,
     quantity_in,
+    stated_unit,
     unit_in,
 )
 from nirfield_drivers.spectrum import Floats
@@ -27,70 +33,66 @@ from nirfield_drivers.table import Quantity, SpectraTable
 
 
 def read_in_rows(
-    source: Source, header: Row, run: Run, body: Iterable[Row], mark: Mark | None
+    source: Source, header: Row, runs: Sequence[Run], rows: Iterable[Row], mark: Mark | None
 ) -> list[SpectraTable]:
-    headings = header.cells
-    check_whole(run, headings)
-    empty: list[Row] = []
-    summaries: list[Row] = []
-    rows = _without_summaries(_with_readings(body, header, run.start, empty), run.start, summaries)
-    block = Block(source, rows, run.start, run.stop, len(headings), mark)
-    if not block.lines:
-        raise FormatError("It has a row of wavelengths, but no spectrum below it. Export it again.")
-    notes = left_out(empty, "without a spectrum") + left_out(summaries, "as a summary") + gaps(block.values)
+    """`runs` are the header's rows of wavelengths, of which one is read."""
+    runs = [run for run in runs if run is runs[0] or len(run.axis) >= FEW_POINTS]
+    run = _chosen(source, runs)
+    unread = [other for other in runs if other is not run]
+    skipped = {at for other in unread for at in range(other.start, other.stop)}
+    check_whole(run, ["" if at in skipped else heading for at, heading in enumerate(header.cells)])
+    body = Body(source, header, run, rows, mark, skipped)
+    notes = body.notes + gaps(body.values)
+    if unread:
+        others = listing([other.words or "the plain numbers" for other in unread])
+        notes.append(f"The columns of {run.words} were read. Pass `variable` for {others}.")
 
-    if run.start and is_missing(headings[run.start - 1]):
-        _check_unheaded([beside[run.start - 1] for beside in block.beside], run.start)
-    columns = cells.named_columns(headings[: run.start] + headings[run.stop :], block.beside)
-    if name := cells.sample_column(columns, source.options):
-        columns = cells.with_sample(columns, name, block.lines)
-    elif "replicate" in columns and len(block.lines) > 1:
+    columns = body.columns
+    if run.start and is_missing(header.cells[run.start - 1]):
+        _check_unheaded(columns.get(cells.UNNAMED.format(run.start), []), run.start, body.values)
+    ids = id_columns(source, columns)
+    columns = with_sample(columns, ids, body.lines)
+    if not ids and "replicate" in columns and len(body.lines) > 1 and source.options.sample_column != "none":
         columns["sample"] = _ids_from_replicates(source, columns["replicate"])
         notes.append("It holds no sample ids, so a sample starts wherever the replicate numbers start again.")
     columns = cells.tidied(columns, source.options, mark)
-    corner = headings[0] if name == headings[0] and names_axis(headings[0]) else ""
-    unit, quantity = unit_in(f"{run.words} {corner}"), quantity_in(run.words) or quantity_in(corner)
-    return split_by_kind(source, run.axis, block.values, columns, unit, quantity, notes)
+    corner = header.cells[0]
+    corner = corner if ids == [corner] and (names_axis(corner) or unit_in(corner)) else ""
+    unit = "points" if run.numbered else unit_in(f"{run.words} {corner}")
+    quantity = quantity_in(run.words) or quantity_in(corner)
+    return split_by_kind(source, run.axis, body.values, columns, unit, quantity, notes)
 
 
-def _check_unheaded(column: list[str], number: int) -> None:
-    if any(map(is_number, column)) and cells.are_measurements(column):
+def _chosen(source: Source, runs: Sequence[Run]) -> Run:
+    """Some instruments write the reference and the raw counts beside the spectrum, each under a prefix."""
+    names = [key(run.words) for run in runs]
+    if len(set(names)) < len(names):
+        raise FormatError(
+            f"It has two rows of wavelengths side by side, from {listing([f'{r.axis[0]:g}' for r in runs])}. "
+            "Give each a file of its own, or remove what stands between them."
+        )
+    if source.options.sheet and key(source.options.sheet) in names:
+        source.used.add("sheet")
+        return runs[names.index(key(source.options.sheet))]
+    if len(runs) == 1:
+        return runs[0]
+    held = [quantity_in(run.words) for run in runs]
+    best = best_quantity(held, source.options.quantity)
+    if best is None or held[best] == "intensity" != source.options.quantity:
+        best = next((at for at, name in enumerate(names) if re.fullmatch("spec(tr(um|a))?|spc", name)), None)
+    if best is None:
+        raise FormatError(
+            "It has two rows of wavelengths side by side. "
+            f"Pass `variable` with one of: {listing([run.words for run in runs if run.words])}."
+        )
+    return runs[best]
+
+
+def _check_unheaded(column: list[str], number: int, values: Floats) -> None:
+    """It may hold ids or a lab value, but also the first point."""
+    numbers = np.array([plain(cell) or "nan" for cell in column], float)
+    if any(map(is_number, column)) and cells.are_measurements(column) and continues(numbers, values):
         raise FormatError(f"Column {number} has readings, but no wavelength above them. Fill it in.")
-
-
-def _with_readings(rows: Iterable[Row], header: Row, start: int, empty: list[Row]) -> Iterator[Row]:
-    """Tables pasted one below the other repeat their header."""
-    names = GAP.join(header.text.split(GAP)[:start]) + GAP
-    for index, row in enumerate(rows):
-        if row.text == header.text:
-            continue
-        if start and row.text.startswith(names) and any(map(cells.is_reserved, names.split(GAP))):
-            raise FormatError(
-                f"Line {row.line} starts a table with other wavelengths. Give each its own file."
-            )
-        if has_readings(row, start) and not (index == 0 and _is_second_axis(row, start)):
-            yield row
-        else:
-            empty.append(row)
-
-
-def _is_second_axis(row: Row, start: int) -> bool:
-    """Such as the wavenumbers, just below the wavelengths."""
-    cells = row.cells
-    run = start and names_axis(cells[0]) and heading_run(cells, None, unit_is_stated=False)
-    return bool(run and len(run.axis) >= FEW_POINTS)
-
-
-def _without_summaries(rows: Iterator[Row], start: int, summaries: list[Row]) -> Iterator[Row]:
-    """A row called Total or Mean is a summary if only its like follow, and it has no other text."""
-    for index, row in enumerate(rows):
-        lead = row.text.split(GAP, start)[:start]
-        if index and any(map(is_summary, lead)) and sum(bool(re.search(r"[^\W\d]", c)) for c in lead) == 1:
-            summaries.append(row)
-        else:
-            yield from summaries
-            summaries.clear()
-            yield row
 
 
 def _ids_from_replicates(source: Source, replicates: list[str]) -> list[str]:
@@ -120,17 +122,17 @@ def split_by_kind(
         kinds[kind].append(row)
     tables: list[SpectraTable] = []
     for (unit_cell, quantity_cell), rows in kinds.items():
-        if (unit_cell and not unit_in(unit_cell)) or (quantity_cell and not quantity_in(quantity_cell)):
+        if (unit_cell and not stated_unit(unit_cell)) or (quantity_cell and not quantity_in(quantity_cell)):
             raise FormatError(
                 f"Its {UNIT_COLUMN} or {QUANTITY_COLUMN} is unknown: {unit_cell[:30]} {quantity_cell[:30]}. "
-                f"Write nm or cm-1, and one of: {', '.join(get_args(Quantity))}."
+                f"Write nm, cm-1 or points, and one of: {', '.join(get_args(Quantity))}."
             )
         table = make_table(
             source,
             axis,
             values if len(kinds) == 1 else values[rows],
             {name: [column[row] for row in rows] for name, column in columns.items()},
-            unit_in(unit_cell) or unit,
+            stated_unit(unit_cell) or unit,
             quantity_in(quantity_cell) or quantity,
             [] if tables else notes,
             scale_is_stated=bool(quantity_cell),

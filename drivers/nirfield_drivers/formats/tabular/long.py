@@ -8,6 +8,7 @@ from nirfield_drivers.formats.source import Source
 from nirfield_drivers.formats.tables import make_table
 from nirfield_drivers.formats.tabular import cells
 from nirfield_drivers.formats.tabular.block import Block
+from nirfield_drivers.formats.tabular.ids import id_columns, with_sample
 from nirfield_drivers.formats.tabular.numbers import Mark
 from nirfield_drivers.formats.tabular.rows import Row
 from nirfield_drivers.formats.vocabulary import names_axis, quantity_in, unit_in
@@ -23,8 +24,9 @@ def read_long(source: Source, header: Row, body: Iterable[Row], mark: Mark | Non
     for row, beside in enumerate(block.beside):
         points[tuple(beside)].append(row)
     columns = cells.named_columns(headings[:axis_at] + headings[axis_at + 2 :], list(points))
-    name = cells.sample_column(columns, source.options) or "sample"
-    columns = cells.with_sample(columns, name, [block.lines[rows[0]] for rows in points.values()])
+    columns = with_sample(
+        columns, id_columns(source, columns), [block.lines[rows[0]] for rows in points.values()]
+    )
     columns = cells.tidied(columns, source.options, mark)
     x, y = block.values.T
     if not points or any(len(rows) < 2 or len(set(x[rows])) < len(rows) for rows in points.values()):

@@ -38,7 +38,7 @@ def plain_value(cell: str, shown: Mark | None, stated: Mark | None) -> str | Non
     """Like `plain`, but 1,234 is a thousand only by a `stated` mark: a wrong guess would be far off."""
     if not stated and ("." if shown == "comma" else ",") in cell and plain(cell) != plain(cell, "comma"):
         raise FormatError(
-            f"{cell.strip()} may have decimals or thousands. Pass --decimal comma or --decimal point."
+            f"{cell.strip()} may have decimals or thousands. Pass `decimal=comma` or `decimal=point`."
         )
     return plain(cell, stated or shown or "point")
 

@@ -33,7 +33,7 @@ def _wanted(workbook: CalamineWorkbook, asked: str | None) -> list[str]:
         names = [sheet.name for sheet in sheets if sheet.name.casefold() == asked.casefold()]
     if not names:
         there = listing([sheet.name for sheet in sheets])
-        raise FormatError(f"It has no sheet {asked or 'on view'}. Pass --sheet with one of: {there}.")
+        raise FormatError(f"It has no sheet {asked or 'on view'}. Pass `sheet` with one of: {there}.")
     return names
 
 

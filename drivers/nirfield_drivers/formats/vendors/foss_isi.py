@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nirfield_drivers.errors import FormatError
-from nirfield_drivers.formats.source import Source, damaged
+from nirfield_drivers.formats.source import Source, damaged, not_of_kind
 from nirfield_drivers.formats.tables import Columns, filled, make_table
 from nirfield_drivers.formats.text import field_text
 from nirfield_drivers.spectrum import Floats
@@ -16,6 +16,7 @@ from nirfield_drivers.table import Quantity, SpectraTable
 
 LAB_SLOTS = 32
 _KIND = "FOSS .nir or .cal"
+_NIR, _CAL = b"\1\0", b"\2\0"
 _HEADER_BYTES, _INDEX_BYTES = 0x380, 16
 _MAX_SEGMENTS = 7
 
@@ -36,11 +37,13 @@ def lab_columns(names: list[str], slots: NDArray[np.float32]) -> Columns:
 
 def read(source: Source) -> list[SpectraTable]:
     data = source.path.read_bytes()
+    if data[:2] not in (_NIR, _CAL):
+        raise not_of_kind(_KIND, data)
     if len(data) < _HEADER_BYTES:
         raise damaged(_KIND, "it ends inside its header")
-    kind, live, deleted, points, constituents = struct.unpack_from("<5H", data)
-    if kind not in (1, 2) or not points or constituents > LAB_SLOTS:
-        raise damaged(_KIND, "its header is not FOSS's (BUCHI's .nir is another format)")
+    live, deleted, points, constituents = struct.unpack_from("<2x4H", data)
+    if not points or constituents > LAB_SLOTS:
+        raise damaged(_KIND, "its header holds impossible values")
     block = np.dtype(
         {
             "names": ["name", "deleted", "time", "values", "lab"],
@@ -63,7 +66,7 @@ def read(source: Source) -> list[SpectraTable]:
         datetime.fromtimestamp(time, UTC).isoformat() if time else "" for time in blocks["time"].tolist()
     ]
     ids = [field_text(name) or f"{source.path.stem}-{row}" for row, name in enumerate(blocks["name"], 1)]
-    columns = lab_columns(names if kind == 2 else [], blocks["lab"])
+    columns = lab_columns(names if data[:2] == _CAL else [], blocks["lab"])
     columns |= {"sample": ids} | filled({"instrument": [instrument] * live, "time": times})
     notes = [f"Left out, as the file marks them deleted: {deleted} samples."] if deleted else []
     if treated := any(data[0x64:0x76]):

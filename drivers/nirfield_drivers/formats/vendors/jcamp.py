@@ -10,13 +10,13 @@ import numpy as np
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
-from nirfield_drivers.formats.source import Source, damaged
+from nirfield_drivers.formats.source import Source, UnreadFormat, damaged
 from nirfield_drivers.formats.tables import Columns, filled, make_table, with_notes
 from nirfield_drivers.formats.tabular.numbers import plain
 from nirfield_drivers.formats.text import read_lines
 from nirfield_drivers.formats.vendors.asdf import abscissa, ordinates
 from nirfield_drivers.formats.vendors.jcamp_writer import OWN_RECORD
-from nirfield_drivers.formats.vocabulary import quantity_in, unit_in
+from nirfield_drivers.formats.vocabulary import quantity_in, stated_unit
 from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import Quantity, SpectraTable
 
@@ -45,7 +45,7 @@ def read(source: Source) -> list[SpectraTable]:
         elif "BLOCKS" not in block and _text(block, "DATATYPE").upper() != "LINK":
             others += 1
     if not tables:
-        raise FormatError(
+        raise UnreadFormat(
             "It has no ##XYDATA or ##XYPOINTS record. Peak tables and NTUPLES are not read: "
             "export the whole spectrum."
         )
@@ -103,20 +103,24 @@ def _number(block: Block, label: str, default: str = "") -> float:
 
 def _spectrum(source: Source, block: Block) -> SpectraTable:
     x_unit = _text(block, "XUNITS")
-    if not unit_in(x_unit) and x_unit.upper() not in ("", "ARBITRARY UNITS"):
+    if not stated_unit(x_unit) and x_unit.upper() not in ("", "ARBITRARY UNITS"):
         raise FormatError(f"Its axis is in {x_unit[:30]}. Give a spectrum in wavelengths or wavenumbers.")
     if "MASS" in _text(block, "DATATYPE").upper():
         raise FormatError("It holds a mass spectrum. Give a spectrum in wavelengths or wavenumbers.")
     with np.errstate(over="ignore", invalid="ignore"):
-        axis, values = _points(block)
+        axis, values = _points(source, block)
         values *= _number(block, "YFACTOR", "1")
     columns, quantity = _own(block) if OWN_RECORD in block else ({}, quantity_in(_text(block, "YUNITS")))
-    return make_table(source, axis, values, columns, unit_in(x_unit), quantity, scale_is_stated=bool(columns))
+    return make_table(
+        source, axis, values, columns, stated_unit(x_unit), quantity, scale_is_stated=bool(columns)
+    )
 
 
-def _points(block: Block) -> tuple[Floats, Floats]:
+def _points(source: Source, block: Block) -> tuple[Floats, Floats]:
     form, *lines = block.get("XYDATA") or block["XYPOINTS"]
     lines = [line for line in lines if line.strip()]
+    if _has_decimal_commas(source, block, lines):
+        lines = [re.sub(r"(\d+),(\d+)", r"\1.\2", line) for line in lines]
     if "++" in form:
         count = int(_number(block, "NPOINTS"))
         limits.check_shape(1, count)
@@ -132,9 +136,20 @@ def _points(block: Block) -> tuple[Floats, Floats]:
             raise damaged(_KIND, "its points are not all pairs of numbers") from error
         axis, values = pairs[:, 0] * _number(block, "XFACTOR", "1"), pairs[:, 1].copy()
         count = int(_number(block, "NPOINTS", str(len(values))))
+    if len(values) == 2 * count and "," in "".join(lines):
+        raise FormatError("It holds twice its ##NPOINTS. If it has decimal commas, pass `decimal=comma`.")
     if len(values) != count:
         raise damaged(_KIND, f"its ##NPOINTS is {count}, but it holds {len(values)} points")
     return axis, values
+
+
+def _has_decimal_commas(source: Source, block: Block, lines: list[str]) -> bool:
+    """The standard has commas between numbers, but some programs write them in the computer's locale."""
+    source.used.add("decimal")
+    if any("." in line for line in lines):
+        return False
+    is_shown = any("," in _text(block, label) for label in ("FIRSTX", "LASTX", "FIRSTY", "DELTAX"))
+    return source.options.decimal == "comma" or (is_shown and not source.options.decimal)
 
 
 def _check_even(lines: list[str], starts: list[int]) -> None:

@@ -12,7 +12,7 @@ from nirfield_drivers.table import SpectraTable
 #: A private record with what the standard has no place for: a row's cells, and whether values are percent.
 OWN_RECORD = "$NIRFIELD"
 _LINE = 80
-_X_UNITS = {"nm": "NANOMETERS", "cm-1": "1/CM", None: "ARBITRARY UNITS"}
+_X_UNITS = {"nm": "NANOMETERS", "cm-1": "1/CM", "points": "POINTS", None: "ARBITRARY UNITS"}
 
 
 def jcamp_blocks(tables: Sequence[SpectraTable]) -> Iterator[str]:

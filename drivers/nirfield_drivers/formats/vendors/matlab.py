@@ -1,6 +1,7 @@
-"""MATLAB files up to version 7: Eigenvector DataSets, or plain matrices beside a vector of wavelengths."""
+"""MATLAB files: Eigenvector DataSets, or plain matrices beside a vector of wavelengths."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.source import Source, listing
 from nirfield_drivers.formats.tables import Columns, filled, make_table
 from nirfield_drivers.formats.tabular import cells
-from nirfield_drivers.formats.tabular.axis import is_axis
+from nirfield_drivers.formats.tabular.axis import FEW_POINTS, is_axis, is_regular, position, to_axis
+from nirfield_drivers.formats.tabular.ids import asked_columns, id_columns, with_sample
 from nirfield_drivers.formats.vendors.matlab_variables import Variable, load_variables
 from nirfield_drivers.formats.vocabulary import names_axis, names_sample, quantity_in, unit_in
+from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import SpectraTable
 
 #: A matrix with more columns than this holds no lab values.
@@ -19,24 +22,73 @@ _MOST_PROPERTIES = 32
 
 def read(source: Source) -> list[SpectraTable]:
     variables = load_variables(source.path)
+    source.used.update(("sheet", "layout"))
     spectra = {name: found for name in variables if (found := _on_its_axis(name, variables, source))}
+    is_numbered = not spectra and bool(source.options.axis)
+    if is_numbered:
+        spectra = _numbered(variables, source)
     if not spectra:
         raise FormatError(
-            f"None of its variables ({listing(list(variables))}) is a matrix with an axis. "
-            "Save the wavelengths beside the spectra, as a vector called wavelength."
+            f"None of its variables ({listing(list(variables))}) is a matrix with an axis. Save the "
+            "wavelengths as a vector called wavelength, or pass `axis=FIRST:LAST` or `axis=points`."
         )
     name = source.options.sheet or next(iter(spectra))
     if name not in spectra:
         raise FormatError(
-            f"It has no spectra called {name}. Pass --variable with one of: {listing(list(spectra))}."
+            f"It has no spectra called {name}. Pass `variable` with one of: {listing(list(spectra))}."
         )
-    chosen = spectra.pop(name)
-    others = {other: found for other, found in variables.items() if other != name and other not in spectra}
-    notes = [f"The variable {name} was read. Pass --variable for {listing(list(spectra))}."]
-    columns = _columns(chosen, others, source)
-    unit, quantity = unit_in(chosen.axis_name), quantity_in(name) if len(name) > 1 else None
-    unasked = bool(spectra) and not source.options.sheet
-    return [make_table(source, chosen.axis, chosen.data, columns, unit, quantity, notes * unasked)]
+    chosen = spectra[name]
+    alike = [other for other, found in spectra.items() if len(found.data) == len(chosen.data)]
+    beside = {
+        other: found
+        for other, found in variables.items()
+        if other not in spectra and _set_of(other, alike) in (name, None)
+    }
+    columns = _columns(chosen, beside, source)
+    others, along = listing([other for other in spectra if other != name]), listing(list(columns))
+    note = f"The variable {name} was read, with {along or 'no other'}. Pass `variable` for {others}."
+    notes = [note] if others and (len(alike) > 1 or not source.options.sheet) else []
+    unit = "points" if is_numbered else unit_in(chosen.axis_name)
+    quantity = quantity_in(name) if len(name) > 1 else None
+    return [make_table(source, chosen.axis, chosen.data, columns, unit, quantity, notes)]
+
+
+def _set_of(name: str, spectra: Sequence[str]) -> str | None:
+    """The spectra that a variable is named after: of `Xcal` and `Xval`, `yval` goes with `Xval`."""
+
+    def shared(other: str) -> int:
+        one, other = name.casefold(), other.casefold()
+        start, end = _shared_start(one, other), _shared_start(one[::-1], other[::-1])
+        return max(start, end) if max(start, end) >= 3 or (end and one[-1].isdigit()) else 0
+
+    best = [other for other in spectra if shared(other) == max(map(shared, spectra))]
+    return best[0] if len(best) == 1 else None
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
+
+
+def _numbered(variables: Mapping[str, Variable], source: Source) -> dict[str, Variable]:
+    """The numeric matrices, widest first, with the numbers of their points for an axis."""
+    found = {}
+    for name, variable in variables.items():
+        if source.options.layout == "columns":
+            variable = Variable(variable.data.T, row_names=variable.column_names)
+        points = variable.data.shape[1]
+        if variable.data.dtype.kind != "U" and (points >= FEW_POINTS or name == source.options.sheet):
+            found[name] = variable._replace(axis=np.arange(1.0, points + 1))
+    return dict(sorted(found.items(), key=lambda item: (len(item[1].data) == 1, -len(item[1].axis))))
+
+
+def _vector(variable: Variable) -> Floats:
+    """Its numbers, also where they are written as text. Empty for any other variable."""
+    if 1 not in variable.data.shape:
+        return np.empty(0)
+    if variable.data.dtype.kind != "U":
+        return variable.data.ravel().astype(float)
+    positions = [found for text in variable.data.flat if (found := position(str(text)))]
+    return to_axis(positions, None) if len(positions) == variable.data.size else np.empty(0)
 
 
 def _on_its_axis(name: str, variables: Mapping[str, Variable], source: Source) -> Variable | None:
@@ -44,24 +96,29 @@ def _on_its_axis(name: str, variables: Mapping[str, Variable], source: Source) -
     if variable.data.dtype.kind == "U" or (names_axis(name) and 1 in variable.data.shape):
         return None
     if variable.axis.size:
-        stated = bool(source.options.axis_unit or unit_in(variable.axis_name))
+        stated = bool(source.options.states_unit or unit_in(variable.axis_name))
         return variable if is_axis(variable.axis.astype(float), stated) else None
     options, (rows, columns) = source.options, variable.data.shape
     lengths = [columns] * (options.layout != "columns") + [rows] * (options.layout != "rows")
     axes = {
-        other: found.data.ravel()
+        other: axis
         for other, found in variables.items()
-        if other != name and found.data.dtype.kind != "U" and 1 in found.data.shape
-        if found.data.size in lengths
-        and is_axis(found.data.ravel().astype(float), bool(options.axis_unit or unit_in(other)))
+        if other != name and found.data.size in lengths
+        if is_axis(axis := _vector(found), bool(options.states_unit or unit_in(other)))
     }
     named = [other for other in axes if names_axis(other) or "axis" in other.casefold()]
     # Any rising vector, such as lab numbers, could pass for the axis of a table of lab values.
-    fitting = named or [other for other in axes if len(axes[other]) == columns > _MOST_PROPERTIES]
+    fitting = named or [
+        other
+        for other, axis in axes.items()
+        if len(axis) == columns and (columns > _MOST_PROPERTIES or (rows > 1 and is_regular(axis)))
+    ]
     if not fitting:
         return None
     if rows == columns and not options.layout:
-        raise FormatError(f"{name} is square. Pass --layout rows or columns to say how its spectra lie.")
+        raise FormatError(
+            f"{name} is square. Pass `layout=rows` or `layout=columns` to say how its spectra lie."
+        )
     axis = axes[fitting[0]]
     if options.layout == "columns" or len(axis) != columns:
         return Variable(variable.data.T, axis, fitting[0], row_names=variable.column_names)
@@ -80,9 +137,8 @@ def _columns(spectra: Variable, others: Mapping[str, Variable], source: Source) 
                 found[heading] = [_cell(value) for value in column]
     found = filled({name: column for name, column in found.items() if len(column) == count})
     columns = cells.named_columns(list(found), list(zip(*found.values(), strict=True)))
-    if source.options.sample_column or any(map(names_sample, columns)):
-        name_of_ids = cells.sample_column(columns, source.options)
-        return cells.with_sample(columns, name_of_ids, range(1, count + 1)) if name_of_ids else columns
+    if asked_columns(list(columns), source.options.sample_column) or any(map(names_sample, columns)):
+        return with_sample(columns, id_columns(source, columns), range(1, count + 1))
     return columns
 
 

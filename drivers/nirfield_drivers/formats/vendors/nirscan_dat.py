@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nirfield_drivers.errors import DriverError, FormatError
-from nirfield_drivers.formats.source import Source, damaged
+from nirfield_drivers.formats.source import EXPORT_INSTEAD, Source, damaged
 from nirfield_drivers.formats.tables import filled, make_table
 from nirfield_drivers.formats.tabular import layout
 from nirfield_drivers.formats.tabular.nirscan_csv import reference_kind
@@ -76,7 +76,10 @@ def _innospectra(data: bytes) -> tuple[str, _Scan, _Scan]:
     """The sample, the reference as it was used for that sample, and a trailer that starts with the model."""
     trailer = data[2 * _ISC_RECORD.size :]
     if len(trailer) not in _ISC_TRAILERS:
-        raise damaged(_KIND, "it has the length of neither TI's nor InnoSpectra's")
+        raise FormatError(
+            "It has the length of neither TI's nor InnoSpectra's NIRscan .dat: it is in a format that is "
+            f"not read, or was cut short. {EXPORT_INSTEAD}"
+        )
     scan, reference = _isc_record(data, 0), _isc_record(data, _ISC_RECORD.size)
     if len(scan.counts) != len(reference.counts):
         raise damaged(_KIND, "its sample and its reference differ in length")

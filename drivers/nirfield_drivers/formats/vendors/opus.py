@@ -10,7 +10,7 @@ from brukeropus import read_opus
 
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats.options import StatedUnit
-from nirfield_drivers.formats.source import Source, damaged, library_reading
+from nirfield_drivers.formats.source import Source, damaged, library_reading, not_of_kind
 from nirfield_drivers.formats.tables import filled, make_table
 from nirfield_drivers.table import Quantity, SpectraTable
 
@@ -57,8 +57,10 @@ def read(source: Source) -> list[SpectraTable]:
 
 def _check_sizes(data: bytes) -> None:
     """The library skips blocks that are cut off, and allocates whatever a count of points asks for."""
-    if not data.startswith(_MAGIC) or len(data) < 24:
-        raise damaged(_KIND, "it lacks that header")
+    if not data.startswith(_MAGIC):
+        raise not_of_kind(f"{_KIND} or ASD", data)
+    if len(data) < 24:
+        raise damaged(_KIND, "it ends inside its header")
     start, _, count = struct.unpack_from("<3I", data, 12)
     if start + 12 * count > len(data):
         raise damaged(_KIND, "it ends inside its directory")

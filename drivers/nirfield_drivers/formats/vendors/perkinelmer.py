@@ -1,10 +1,11 @@
 """PerkinElmer `.sp`: a signature, then members, each with an id, a length and a type code."""
 
 import struct
+from collections.abc import Iterator
 
 import numpy as np
 
-from nirfield_drivers.formats.source import Source, damaged
+from nirfield_drivers.formats.source import Source, damaged, not_of_kind
 from nirfield_drivers.formats.tables import make_table
 from nirfield_drivers.formats.text import field_text
 from nirfield_drivers.formats.vocabulary import quantity_in, unit_in
@@ -21,7 +22,7 @@ _X_RANGE, _POINTS, _X_LABEL, _Y_LABEL, _VALUES = -29838, -29835, -29833, -29832,
 def read(source: Source) -> list[SpectraTable]:
     data = source.path.read_bytes()
     if not data.startswith(_MAGIC):
-        raise damaged(_KIND, "it lacks the signature of the binary layout")
+        raise not_of_kind(f"binary {_KIND}", data)
     try:
         members = _members(data)
         first, last = struct.unpack("<2d", members[_X_RANGE])
@@ -39,13 +40,19 @@ def read(source: Source) -> list[SpectraTable]:
 
 def _members(data: bytes) -> dict[int, bytes]:
     members: dict[int, bytes] = {}
-    at = _HEADER_BYTES
-    while at + _MEMBER.size <= len(data):
-        member, length = _MEMBER.unpack_from(data, at)
-        at += _MEMBER.size
-        if at + length > len(data):
+    for block, content, is_whole in _blocks(data[_HEADER_BYTES:]):
+        if not is_whole:
             raise damaged(_KIND, "it ends inside a block")
-        if member != _DATA_SET:
-            members.setdefault(member, data[at + _TYPE_CODE_BYTES : at + length])
-            at += length
+        # Spectrum Two ends its data set with bytes that are no whole member.
+        for member, value, is_whole in _blocks(content) if block == _DATA_SET else [(block, content, True)]:
+            if is_whole:
+                members.setdefault(member, value[_TYPE_CODE_BYTES:])
     return members
+
+
+def _blocks(data: bytes) -> Iterator[tuple[int, bytes, bool]]:
+    at = 0
+    while at + _MEMBER.size <= len(data):
+        block, length = _MEMBER.unpack_from(data, at)
+        at += _MEMBER.size + length
+        yield block, data[at - length : at], at <= len(data)

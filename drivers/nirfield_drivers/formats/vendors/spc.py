@@ -7,7 +7,7 @@ import numpy as np
 from spcfile import SPCFile
 
 from nirfield_drivers.formats import limits
-from nirfield_drivers.formats.source import Source, damaged, library_reading
+from nirfield_drivers.formats.source import Source, damaged, library_reading, not_of_kind
 from nirfield_drivers.formats.tables import filled, make_table
 from nirfield_drivers.formats.vendors.galactic import QUANTITIES, axis_unit
 from nirfield_drivers.spectrum import Floats
@@ -22,8 +22,10 @@ _SHORT_VALUES, _MULTIFILE, _OWN_AXES, _STORED_AXIS = 0x01, 0x04, 0x40, 0x80
 
 def read(source: Source) -> list[SpectraTable]:
     data = source.path.read_bytes()
-    if len(data) < _OLD_HEADER.size + _SUBHEADER_BYTES or data[1] not in (*_NEW_BYTE_ORDER, _OLD):
-        raise damaged("Galactic SPC", "it lacks that header (Shimadzu's .spc is another format)")
+    if len(data) < 2 or data[1] not in (*_NEW_BYTE_ORDER, _OLD):
+        raise not_of_kind("Galactic SPC", data)
+    if len(data) < _OLD_HEADER.size + _SUBHEADER_BYTES:
+        raise damaged("Galactic SPC", "it ends inside its header")
     with np.errstate(all="ignore"):
         return _old(source, data) if data[1] == _OLD else _new(source, data)
 
