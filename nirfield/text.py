@@ -27,14 +27,18 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def with_options(message: str) -> str:
-    """`message` with the command line's options in place of the Python arguments that it names."""
-    argument = rf"`({'|'.join(_OPTIONS)})(?:=([^`]+))?`"
-    return re.sub(argument, lambda found: f"{_OPTIONS[found[1]]} {found[2] or ''}".rstrip(), message)
+def with_options(message: str, names: Mapping[str, str] = _OPTIONS) -> str:
+    """`message` with a front's `names` in place of the Python arguments that it mentions."""
+    argument = rf"`({'|'.join(names)})(?:=([^`]+))?`"
+    return re.sub(argument, lambda found: f"{names[found[1]]} {found[2] or ''}".rstrip(), message)
 
 
-def error_message(error: Exception, remedies: Mapping[type[Exception], str] | None = None) -> str:
-    message = with_options(str(error))
+def error_message(
+    error: Exception,
+    remedies: Mapping[type[Exception], str] | None = None,
+    names: Mapping[str, str] = _OPTIONS,
+) -> str:
+    message = with_options(str(error), names)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     if remedies and type(error) in remedies:

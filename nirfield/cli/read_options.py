@@ -20,23 +20,6 @@ QUANTITIES = (
 )
 
 
-def _axis(_context: click.Context, _option: click.Parameter, text: str | None) -> object:
-    if text is None or text.casefold() == "points":
-        return text and "points"
-    try:
-        first, last = map(float, text.split(":"))
-    except ValueError:
-        raise click.BadParameter("Give FIRST:LAST, such as 1100:2498, or points.") from None
-    return first, last
-
-
-def _renames(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    renames = dict(pair.split("=", 1) for pair in pairs if "=" in pair)
-    if len(renames) < len(pairs):
-        raise click.BadParameter("Give OLD=NEW, once for each text.")
-    return renames
-
-
 def _choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
@@ -49,7 +32,6 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "layout": {"type": _choice("rows", "columns"), "help": "Whether a table's spectra are rows or columns."},
     "axis": {
         "metavar": "FIRST:LAST|points",
-        "callback": _axis,
         "help": "For a table without wavelengths: the first and the last, or points if they are unknown.",
     },
     "axis_unit": {"type": _choice("nm", "cm-1", "um"), "help": "The axis unit of files that state none."},
@@ -73,7 +55,6 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "rename": {
         "metavar": "OLD=NEW",
         "multiple": True,
-        "callback": _renames,
         "help": "Reads a table's heading or cell OLD as NEW. May be repeated.",
     },
 }
@@ -84,10 +65,12 @@ def read_options(command: Callable[..., T]) -> Callable[..., T]:
 
     @wraps(command)
     def gathered(*arguments: Any, **options: Any) -> T:
-        from nirfield_drivers.formats import ReadOptions
+        from nirfield_drivers.formats import ReadOptions, parse_axis, parse_renames
 
         given = {name: options.pop(name) for name in _OPTIONS}
         given["quantity"] = given["quantity"] and given["quantity"].replace("percent-", "percent ")
+        given["axis"] = None if given["axis"] is None else parse_axis(given["axis"])
+        given["rename"] = parse_renames(given["rename"])
         return command(*arguments, reading=ReadOptions(**given), **options)
 
     for name, settings in reversed(_OPTIONS.items()):

@@ -2,7 +2,7 @@
 
 from nirfield_drivers.formats.duplicates import identical_spectra
 from nirfield_drivers.formats.folder import files_in
-from nirfield_drivers.formats.options import ReadOptions
+from nirfield_drivers.formats.options import ReadOptions, parse_axis, parse_renames
 from nirfield_drivers.formats.readers import is_readable
 from nirfield_drivers.formats.reading import Reader, read, read_sheet
 from nirfield_drivers.formats.sample_sheet import spelling_hint
@@ -18,6 +18,8 @@ __all__ = [
     "files_in",
     "identical_spectra",
     "is_readable",
+    "parse_axis",
+    "parse_renames",
     "read",
     "read_sheet",
     "spelling_hint",

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -49,3 +49,22 @@ class ReadOptions:
 
 
 DEFAULTS = ReadOptions()
+
+
+def parse_axis(text: str) -> tuple[float, float] | Literal["points"]:
+    """`ReadOptions.axis` as people type it."""
+    if text.casefold() == "points":
+        return "points"
+    try:
+        first, last = map(float, text.split(":"))
+    except ValueError:
+        raise FormatError("Give `axis` as FIRST:LAST, such as 1100:2498, or as points.") from None
+    return first, last
+
+
+def parse_renames(pairs: Sequence[str]) -> dict[str, str]:
+    """`ReadOptions.rename` as people type it."""
+    renames = dict(pair.split("=", 1) for pair in pairs if "=" in pair)
+    if len(renames) < len(pairs):
+        raise FormatError("Give `rename` as OLD=NEW, once for each text.")
+    return renames

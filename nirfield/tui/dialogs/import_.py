@@ -13,7 +13,7 @@ from textual.widgets import Static
 from nirfield.errors import USER_ERRORS
 from nirfield.importing import additions, read_contents, remarks
 from nirfield.project import Imported, Project
-from nirfield.text import error_message
+from nirfield.text import error_message, with_options
 from nirfield.tui.dialogs.dialog import Dialog
 from nirfield.tui.job import Job
 from nirfield.tui.remedies import REMEDIES
@@ -21,13 +21,27 @@ from nirfield.tui.style import BAD, DOUBT, FAINT, paragraphs, plain
 from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.row import Row
 from nirfield.tui.widgets.selector import Selector
-from nirfield_drivers.formats import ReadOptions
+from nirfield_drivers.formats import ReadOptions, parse_axis, parse_renames
 from nirfield_drivers.table import Quantity
 
 #: Stores what was previewed.
 Store = Callable[[], Imported]
 
 _UNSET = "as read"
+#: The field that sets each read option.
+_FIELDS = {
+    "axis": "Axis",
+    "axis_unit": "Axis unit",
+    "decimal": "Decimal",
+    "layout": "Layout",
+    "name_pattern": "Names",
+    "quantity": "Quantity",
+    "rename": "Rename",
+    "sample_column": "Id column",
+    "sample_sheet": "Id sheet",
+    "sheet": "Sheet",
+    "variable": "Sheet",
+}
 _MOST_IDS = 5
 
 
@@ -69,10 +83,12 @@ class ImportDialog(Dialog[Store]):
         )
         yield Row(
             ("Quantity", Selector("quantity", [_UNSET, *get_args(Quantity)])),
+            ("Axis", Field("axis", "", "1100:2498")),
         )
         yield Row(
             ("Id sheet", Field("sample_sheet", "", "a path")),
             ("Names", Field("name_pattern", "", "a regular expression")),
+            ("Rename", Field("rename", "", "OLD=NEW; ...")),
         )
 
     def on_mount(self) -> None:
@@ -122,12 +138,17 @@ class ImportDialog(Dialog[Store]):
             given["sample_sheet"] = Path(given["sample_sheet"]).expanduser()
         understood: list[Text] = []
         try:
-            contents = read_contents([source], ReadOptions(**given))
-            understood = [*(plain(note, DOUBT) for note in contents.notes), *map(plain, contents.describe())]
+            given["axis"] = parse_axis(given["axis"]) if "axis" in given else None
+            given["rename"] = parse_renames(given["rename"].split(";") if "rename" in given else [])
+            contents = read_contents([source], ReadOptions(**given), samples=self._project.samples.names())
+            understood = [
+                *(plain(with_options(note, _FIELDS), DOUBT) for note in contents.notes),
+                *map(plain, contents.describe()),
+            ]
             store = partial(self._project.import_data, **vars(contents), **choices)
             outcome = store(dry_run=True)
         except USER_ERRORS as error:
-            return [paragraphs(error_message(error, REMEDIES), f"bold {BAD}"), *understood], None
+            return [paragraphs(error_message(error, REMEDIES, _FIELDS), f"bold {BAD}"), *understood], None
         added = additions(outcome)
         verdict = plain(f"Enter adds {added}." if added else "Nothing here is new to the project.", "bold")
         remarked = [plain(line, DOUBT) for line in remarks(outcome, _MOST_IDS)]
