@@ -16,7 +16,7 @@ from benchmarks.common import load, print_table
 from nirfield_models.auto.classifier import AutoClassifier
 from nirfield_models.auto.regressor import AutoRegressor
 from nirfield_models.designs import kennard_stone
-from nirfield_models.metrics import rmse
+from nirfield_models.fitting.metrics import rmse
 from nirfield_models.regression.pls import PLS
 from nirfield_models.splits import group_indices, group_means, grouped_folds
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 from joblib import Parallel, delayed
+from nirfield.modelling.classes import fit_classifier
 from scipy import stats
 
 from benchmarks.common import print_table
 from benchmarks.tables import CLASS_SETS, as_triplicates, cells, splits, table, truth
 from nirfield import Recipe, predict
 from nirfield.data import select
-from nirfield.training.assembly import assemble
-from nirfield.training.calibration import prepare
-from nirfield.training.classes import fit_classifier
+from nirfield.modelling.assembly import assemble
 from nirfield_models import SNV, SavitzkyGolay
+from nirfield_models.fitting.prepared import prepare
 
 METHODS = {
     "LDA": {"method": "lda-knn"},

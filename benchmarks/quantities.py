@@ -9,7 +9,7 @@ from benchmarks.common import print_table
 from benchmarks.tables import as_triplicates, cells, splits, table, truth
 from nirfield import USER_ERRORS, predict, train
 from nirfield.data import select
-from nirfield_models.metrics import rmse
+from nirfield_models.fitting.metrics import rmse
 
 FUSIONS = [
     ("emulsions/nir.csv", "emulsions/raman.csv", "PUFA_fat"),
@@ -46,7 +46,7 @@ def fusion_trial(first, second, target, seed):
     alone = [np.array([result.modes[mode]["value"] for result in results]) for mode in "ab"]
     errors = [rmse(values - known) for values in (*alone, predict(published, test).answers, results.answers)]
 
-    better = int(np.argmin([member.rmsecv for member in model.judge.members]))
+    better = int(np.argmin([member.rmsecv for member in model.head().judge.members]))
     spoiled = list(test)
     band = np.exp(-0.5 * np.linspace(-12, 12, len(test[better].axis)) ** 2) * np.ptp(test[better].values)
     spoiled[better] = replace(test[better], values=test[better].values + 0.3 * band)

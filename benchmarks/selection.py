@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import load, print_table, seconds
 from nirfield_models.designs import kennard_stone
-from nirfield_models.metrics import rmse
+from nirfield_models.fitting.metrics import rmse
 from nirfield_models.selection.mc_uve import MCUVE
 from nirfield_models.selection.methods import fit_method
 from nirfield_models.selection.opwc import OPWC

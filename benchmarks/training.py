@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import DATA, print_table, seconds
-from nirfield.training.recipe import QUANTITY_METHODS
+from nirfield_models.methods import method_names
 
 #: The property of each set that has the most values.
 SETS = {
@@ -46,5 +46,8 @@ if __name__ == "__main__":
     print_table(
         "The named methods",
         ["Method", "diesel", "soil"],
-        ([m, *(training_time(name, "--method", m) for name in ("diesel", "soil"))] for m in QUANTITY_METHODS),
+        (
+            [m, *(training_time(name, "--method", m) for name in ("diesel", "soil"))]
+            for m in method_names("quantity")
+        ),
     )

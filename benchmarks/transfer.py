@@ -8,7 +8,7 @@ from benchmarks.tables import cells, table
 from nirfield import NirfieldError, predict, train, transfer
 from nirfield.data import select
 from nirfield_models import kennard_stone
-from nirfield_models.metrics import rmse
+from nirfield_models.fitting.metrics import rmse
 
 METHODS = ("pls", "auto")
 PROPERTIES = ("moisture", "oil", "protein", "starch")

@@ -114,12 +114,12 @@ def to_spectra(tables: Sequence[SpectraTable]) -> list[Spectra]:
     _check_ids_across_files(tables)
     batches = []
     for table in tables:
-        names = ("mode", "instrument", "scan_config", "reference_kind", "simulated")
+        names = ("mode", "instrument", "scan_config", "reference_kind", "simulated", "portion")
         origins = list(zip(*(column(table, name) for name in names), strict=True))
         distinct = dict.fromkeys(origins)
         for origin in distinct:
             alike = table if len(distinct) == 1 else select(table, [row == origin for row in origins])
-            mode, instrument, configuration, reference_kind, simulated = origin
+            mode, instrument, configuration, reference_kind, simulated, portion = origin
             batches.append(
                 Spectra(
                     axis=table.axis,
@@ -132,6 +132,7 @@ def to_spectra(tables: Sequence[SpectraTable]) -> list[Spectra]:
                     configuration=configuration,
                     reference_kind=reference_kind,
                     simulated=bool(simulated),
+                    portion=2 if portion == "2" else 1,
                 )
             )
     return batches

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nirfield.instruments import connect
 from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
+from nirfield.modelling.recipe import Recipe
 from nirfield.project import Project
-from nirfield.training.recipe import Recipe
 from nirfield_models.frozen.model import load_model
 from nirfield_models.frozen.results import Result
 from nirfield_models.progress import track
@@ -83,7 +83,7 @@ def build_demo(folder: Path, *, first_only: bool = False) -> Demo:
 
 def build_exhibit(exhibit: Exhibit) -> None:
     """Measure its study, from where that was stopped, and train its model."""
-    from nirfield.training.train import train
+    from nirfield.modelling.train import train
 
     _, scenario, recipe, _ = _MODELS[exhibit.model.stem]
     study = exhibit.model.with_name(f"{scenario}.db")
@@ -105,7 +105,7 @@ def try_exhibits(demo: Demo) -> Iterator[tuple[Exhibit, list[Result]]]:
             for sample, claim in exhibit.samples:
                 check = FieldCheck(bench, sample, model, model_name=exhibit.model.name, claim=claim)
                 run_unattended(check)
-                results += filter(None, [check.result])
+                results += check.results
         yield exhibit, results
 
 

@@ -1,7 +1,9 @@
 """Users' text on its way to a terminal."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+
+from nirfield_models.words import some_of as some_of
 
 #: The Python arguments that messages name, as `layout` or `layout=rows`, and their command-line options.
 _OPTIONS = {
@@ -44,12 +46,6 @@ def error_message(
     if remedies and type(error) in remedies:
         message += f" {remedies[type(error)]}"
     return "\n".join(map(printable, message.split("\n")))
-
-
-def some_of(names: Iterable[str], most: int = 5) -> str:
-    """A list for a message, cut short if it is long."""
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def counted(count: int, noun: str) -> str:

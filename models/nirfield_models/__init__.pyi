@@ -13,6 +13,7 @@ from .frozen.results import Result as Result
 from .frozen.results import Results as Results
 from .frozen.spectra import Spectra as Spectra
 from .mdw import MDWPLS as MDWPLS
+from .methods import fit_method as fit_method
 from .preprocessing.autoscale import Autoscale as Autoscale
 from .preprocessing.norris import NorrisFilter as NorrisFilter
 from .preprocessing.pca import PCA as PCA
@@ -23,7 +24,6 @@ from .regression.mlr import MLR as MLR
 from .regression.outliers import flag_outliers as flag_outliers
 from .regression.pls import PLS as PLS
 from .selection.mc_uve import MCUVE as MCUVE
-from .selection.methods import fit_method as fit_method
 from .selection.mw_pls import MWPLS as MWPLS
 from .selection.opwc import OPWC as OPWC
 from .selection.spa import SPA as SPA

@@ -22,6 +22,7 @@ COMMANDS = {
     "train": "train",
     "predict": "predict",
     "validate": "validate",
+    "combine": "combine",
     "transfer": "transfer",
     "simulate": "simulate",
 }

@@ -14,7 +14,7 @@ from nirfield.errors import NirfieldError
 from nirfield.measuring import Answer, Bench, ControlRun, FieldCheck, Prompt, Run, Study, Unattended
 from nirfield.project import StoredScan
 from nirfield.text import printable
-from nirfield.verdicts import answer, exit_code, headline
+from nirfield.wording.verdicts import answer, headline
 from nirfield_models.frozen.model import Model
 
 _KEYS: dict[Answer, str] = {"go": "", "keep": "k", "skip": "s"}
@@ -50,15 +50,13 @@ class Guide:
                 click.echo(printable(f"{sample} was skipped{': ' + reason if reason else '.'}"))
             done, wanted = study.progress
             click.echo(printable(f"{done} of {wanted} scans are in {self._bench.project.path}.{self._mark}"))
-        raise click.exceptions.Exit(exit_code(["bad_scan"], checking=bool(study.skipped)))
+        raise click.exceptions.Exit(4 if study.skipped else 0)
 
-    def check_samples(
-        self, checks: Sequence[FieldCheck], model: Model, claim: str | None, as_json: bool
-    ) -> NoReturn:
+    def check_samples(self, checks: Sequence[FieldCheck], model: Model, as_json: bool) -> NoReturn:
         for run, scan in self._follow(checks):
             if scan is None and len(checks) > 1 and isinstance(run, FieldCheck) and (result := run.result):
                 _say(f"{result.sample}: {headline(result)} {answer(result)}")
-        finish_with_results([check.result for check in checks if check.result], model, claim, as_json)
+        finish_with_results([result for check in checks for result in check.results], model, as_json)
 
     def check_instrument(self, control: ControlRun, as_json: bool) -> NoReturn:
         for _ in self._follow([control]):

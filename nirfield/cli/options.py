@@ -1,11 +1,34 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
+T = TypeVar("T")
+
+
+def by_target(
+    convert: Callable[[str], T],
+) -> Callable[[click.Context, click.Parameter, tuple[str, ...]], dict[str, T]]:
+    """For an option that repeats as TARGET=VALUE. A plain VALUE goes under empty text."""
+
+    def parse(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, T]:
+        values = {target: convert(value) for target, _, value in (text.rpartition("=") for text in given)}
+        if len(values) < len(given):
+            raise click.BadParameter("Give it once for each target, as in TARGET=VALUE.")
+        return values
+
+    return parse
+
+
+name_option = click.option(
+    "--name", metavar="TEXT", help="What the model is called on screen and in reports."
+)
+description_option = click.option("--description", metavar="TEXT", help="What it is for, in a line.")
 project_option = click.option(
     "--project",
     type=FILE,

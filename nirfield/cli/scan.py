@@ -26,7 +26,9 @@ _LIMIT = click.FloatRange(0, 10, min_open=True)
     "--cuvette", metavar="1,4,10", help="Path lengths in mm.  [default: the model's, or the last used]"
 )
 @click.option("--label", default="", metavar="LABEL", help="The sample's known class.")
-@click.option("--model", "model_path", type=FILE, help="Judge the sample with this model.")
+@click.option(
+    "--model", "models", type=FILE, multiple=True, help="Judge the sample with this model, or with several."
+)
 @click.option("--claim", metavar="LABEL", help="The class that the sample is said to be.")
 @click.option("--place", metavar="TEXT", help="Where checks are made. Kept until changed; '' clears it.")
 @click.option("--lot", metavar="TEXT", help="The checked samples' lot. Kept likewise.")
@@ -59,7 +61,7 @@ def command(
     device: str | None,
     cuvette: str | None,
     label: str,
-    model_path: Path | None,
+    models: tuple[Path, ...],
     claim: str | None,
     place: str | None,
     lot: str | None,
@@ -85,12 +87,12 @@ def command(
     from nirfield.cli import guide
     from nirfield.instruments import connect
     from nirfield.measuring import Bench, ControlRun, Study, field_checks, parse_cuvettes
+    from nirfield.modelling.combine import as_one
     from nirfield.project import Project
-    from nirfield_models.frozen.model import load_model
 
     _check_usage(click.get_current_context().params)
     modes = None if cuvette is None else parse_cuvettes(cuvette)
-    model = load_model(model_path) if model_path else None
+    model = as_one(models) if models else None
     with (
         connect(device, real_time=False, trace=trace) as connection,
         Project(project, create=sample is not None or check_instrument, operator=operator) as store,
@@ -105,13 +107,20 @@ def command(
             given = {name: limit for name, limit in limits.items() if limit is not None}
             control = ControlRun(bench, sample or "control", mode=modes[0] if modes else "", **given)
             console.check_instrument(control, as_json)
-        elif model and model_path:
+        elif model:
             checks = field_checks(
-                bench, sample, model, model_path.name, claim=claim, label=label, modes=modes, again=again
+                bench,
+                sample,
+                model,
+                " + ".join(path.name for path in models),
+                claim=claim,
+                label=label,
+                modes=modes,
+                again=again,
             )
             if notes := store.checks.change_notes(place=place, lot=lot, comment=comment):
                 click.echo(printable(f"Noted with each check: {notes}."), err=True)
-            console.check_samples(checks, model, claim, as_json)
+            console.check_samples(checks, model, as_json)
         else:
             console.measure(Study(bench, sample, label=label, modes=modes, order=order, again=again), as_json)
 
@@ -120,12 +129,12 @@ def _check_usage(given: dict[str, Any]) -> None:
     control = given["check_instrument"]
     noted = any(given[name] is not None for name in ("place", "lot", "comment"))
     for wrong, message in (
-        (given["claim"] is not None and not given["model_path"], "--claim needs --model."),
-        (noted and not given["model_path"], "--place, --lot and --comment need --model."),
-        (given["override"] is not None and not given["model_path"], "--override needs --model."),
+        (given["claim"] is not None and not given["models"], "--claim needs --model."),
+        (noted and not given["models"], "--place, --lot and --comment need --model."),
+        (given["override"] is not None and not given["models"], "--override needs --model."),
         (given["override"] is not None and not given["override"].strip(), "--override needs a reason."),
         (given["label"] and given["sample"] is None, "--label needs a SAMPLE; a list has its own labels."),
-        (control and (given["model_path"] or given["label"]), "--check-instrument takes no model or label."),
+        (control and (given["models"] or given["label"]), "--check-instrument takes no model or label."),
         (control and "," in (given["cuvette"] or ""), "--check-instrument takes one cuvette at a time."),
         (not control and (given["noise_limit"] or given["drift_limit"]), "Limits need --check-instrument."),
     ):

@@ -3,55 +3,74 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
 from nirfield.cli.loading import print_notes
 from nirfield.text import printable
-from nirfield.training.summary import (
-    Figures,
+from nirfield.wording.models import (
     Table,
     cautions,
     class_table,
+    head_facts,
     leaderboard_table,
-    model_facts,
-    unit_of,
+    title,
     validation_facts,
 )
+from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.records import Figures
+
+
+class Tested(NamedTuple):
+    head: Head
+    figures: Figures
+    notes: Sequence[str]
 
 
 def print_saved(model: Model, path: Path, as_json: bool) -> None:
-    if not as_json and "parent" not in model.provenance:
-        _print_table(leaderboard_table(model))
-    print_summary(model, model.validation, as_json, model.provenance["notes"])
+    head = model.heads[0]
+    if not as_json and len(model.heads) == 1 and "parent" not in head.provenance:
+        _print_table(leaderboard_table(head))
+    print_summary(model, [Tested(h, h.validation, h.provenance["notes"]) for h in model.heads], as_json)
     click.echo(f"Saved {printable(str(path))}", err=as_json)
 
 
-def print_summary(model: Model, figures: Figures, as_json: bool, notes: Sequence[str]) -> None:
+def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
+    several = len(model.heads) > 1
     if as_json:
-        document = {
-            "method": model.method,
-            "target": model.target,
+        each = [_document(tested) for tested in heads]
+        whole = {
+            "name": model.name,
             "checksum": model.checksum,
             "useful": model.useful,
             "simulated": model.simulated,
-            "validation": figures,
-            "notes": notes,
-            **{
-                name: model.provenance.get(name)
-                for name in ("wavelengths", "leaderboard", "parent", "correction")
-            },
         }
-        click.echo(json.dumps(document, indent=1))
-    else:
-        _print_table(class_table(figures, model.classes))
-        _print_columns(
-            [list(fact) for fact in model_facts(model) + validation_facts(figures, unit_of(model))]
-        )
-    print_notes(notes)
-    for caution in cautions(model):
-        click.secho(caution, bold=True, err=as_json)
+        click.echo(json.dumps(whole | ({"heads": each} if several else each[0]), indent=1))
+    for head, figures, notes in heads:
+        if not as_json:
+            if several:
+                click.secho(f"\n{printable(title(head))}", bold=True, underline=True)
+            _print_table(class_table(figures, head.classes))
+            _print_columns([list(fact) for fact in head_facts(head) + validation_facts(figures, head.unit)])
+        print_notes(f"{title(head)}: " * (several and as_json) + note for note in notes)
+        for caution in cautions(head):
+            click.secho(caution, bold=True, err=as_json)
+
+
+def _document(tested: Tested) -> dict[str, Any]:
+    head = tested.head
+    recorded = ("wavelengths", "leaderboard", "tested_across", "parent", "correction")
+    return {
+        "method": head.method,
+        "target": head.target,
+        "applies_to": head.applies_to,
+        "useful": head.useful,
+        "validation": tested.figures,
+        "notes": tested.notes,
+        **{name: head.provenance.get(name) for name in recorded},
+    }
 
 
 def _print_table(table: Table) -> None:

@@ -4,12 +4,22 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from nirfield.cli.loading import data_argument, load
-from nirfield.cli.options import force_option, json_option, model_output_option, report_option
+from nirfield.cli.options import (
+    by_target,
+    description_option,
+    force_option,
+    json_option,
+    model_output_option,
+    name_option,
+    report_option,
+)
 from nirfield.cli.progress import fitting_progress
 from nirfield.cli.read_options import read_options
 from nirfield.cli.report import check_report_name, write_report
+from nirfield.modelling.recipe import Recipe, parse_limits
 from nirfield.text import error_message, printable
-from nirfield.training.recipe import METHODS, Effort, Kind, Recipe, parse_limits
+from nirfield_models.kinds import Kind
+from nirfield_models.methods import EFFORTS, method_names
 
 if TYPE_CHECKING:
     from nirfield_drivers.formats import ReadOptions
@@ -17,16 +27,34 @@ if TYPE_CHECKING:
 
 @click.command("train", context_settings={"show_default": True})
 @data_argument
-@click.option("--target", required=True, metavar="COLUMN", help="The column of classes or lab values.")
+@click.option(
+    "--target",
+    required=True,
+    multiple=True,
+    metavar="COLUMN",
+    help="A column of classes or lab values. May repeat.",
+)
 @model_output_option
 @click.option(
-    "--method", type=click.Choice(METHODS), default=Recipe.method, metavar="NAME", help=", ".join(METHODS)
+    "--method",
+    multiple=True,
+    callback=by_target(click.Choice(method_names())),
+    metavar="[TARGET=]NAME",
+    help=f"{', '.join(method_names())}.  [default: {Recipe.method}]",
+)
+@click.option("--effort", type=click.Choice(EFFORTS), default=Recipe.effort, help="The size of the search.")
+@click.option(
+    "--kind",
+    multiple=True,
+    callback=by_target(click.Choice(get_args(Kind))),
+    metavar="[TARGET=]class|quantity",
+    help="Whether numbers are class codes or amounts.",
 )
 @click.option(
-    "--effort", type=click.Choice(get_args(Effort)), default=Recipe.effort, help="The size of the search."
+    "--group",
+    metavar="COLUMN",
+    help="What validation holds out whole, or `sample`.  [default: instrument, batch, lot or day]",
 )
-@click.option("--kind", type=click.Choice(get_args(Kind)), help="Whether numbers are class codes or amounts.")
-@click.option("--group", metavar="COLUMN", help="Hold out whole batches, or `day` for whole days.")
 @click.option(
     "--replicates", type=int, help="Scans averaged into one spectrum.  [default: 3, or all there are]"
 )
@@ -36,13 +64,17 @@ if TYPE_CHECKING:
     help="The share of genuine samples that may be refused.",
 )
 @click.option(
-    "--unit", default="", show_default=False, metavar="TEXT", help="The quantity's unit, such as %."
+    "--unit",
+    multiple=True,
+    callback=by_target(str),
+    metavar="[TARGET=]TEXT",
+    help="The quantity's unit, such as %.",
 )
 @click.option(
     "--limits",
-    default="",
-    show_default=False,
-    metavar="LOW:HIGH",
+    multiple=True,
+    callback=by_target(parse_limits),
+    metavar="[TARGET=]LOW:HIGH",
     help="Specification limits. Either may be left out.",
 )
 @click.option("--factors", type=int, help="For pls and mdw-pls.  [default: by cross-validation]")
@@ -50,6 +82,8 @@ if TYPE_CHECKING:
 @click.option("--seed", default=Recipe.seed, help="Decides the splits.")
 @click.option("--jobs", type=click.IntRange(min=1), help="Tasks at once.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the searches on this Dask cluster.")
+@name_option
+@description_option
 @report_option
 @json_option
 @force_option
@@ -57,7 +91,8 @@ if TYPE_CHECKING:
 def command(
     data: tuple[str, ...],
     output: Path,
-    limits: str,
+    name: str | None,
+    description: str | None,
     jobs: int | None,
     scheduler: str | None,
     report: Path | None,
@@ -73,18 +108,16 @@ def command(
     """
     from nirfield.cli.outputs import check_outputs
 
-    choices["limits"] = parse_limits(limits)
-    Recipe(**choices)  # Refuses a bad choice before the data is read.
     check_report_name(report)
     check_outputs([output, report], data, force)
     tables = load(data, reading)
 
     from nirfield.cli.summary import print_saved
-    from nirfield.training.train import train
-    from nirfield.training.workers import workers
+    from nirfield.modelling.train import train
+    from nirfield.modelling.workers import workers
 
     with workers(jobs, scheduler), fitting_progress():
-        training = train(tables, **choices)
+        training = train(tables, name=name or "", description=description or "", **choices)
     training.model.save(output, force)
     print_saved(training.model, output, as_json)
     if report:

@@ -46,9 +46,9 @@ def command(
 
     DATA is ten to twenty known samples, measured on the new instrument.
     """
-    from nirfield.adapting.transfer import transfer
     from nirfield.cli.outputs import check_outputs
     from nirfield.cli.summary import print_saved
+    from nirfield.modelling.transfer.transfer import transfer
 
     check_outputs([output], [model_path, *data, *original], force)
     tables, originals = load(data, reading), load(original, reading)

@@ -34,17 +34,17 @@ def command(
     Samples that the model was trained on are recognised and left out.
     """
     from nirfield.cli.outputs import check_outputs
-    from nirfield.cli.summary import print_summary
-    from nirfield.prediction import as_model
-    from nirfield.training.check import validate
+    from nirfield.cli.summary import Tested, print_summary
+    from nirfield.modelling.predict import as_model
+    from nirfield.modelling.validate import validate_heads
 
     check_report_name(report)
     check_outputs([report], [model_path, *data], force)
     model = as_model(model_path)
     tables = load(data, reading)
-    validation = validate(model, tables, target)
-    print_summary(model, validation.figures, as_json, validation.notes)
+    heads = validate_heads(model, tables, target)
+    print_summary(model, [Tested(head, own.figures, own.notes) for head, own in heads], as_json)
     if report:
         from nirfield.reports import validation_report
 
-        write_report(lambda: validation_report(model, validation, tables), report, force, as_json)
+        write_report(lambda: validation_report(model, heads, tables), report, force, as_json)

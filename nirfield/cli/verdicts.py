@@ -1,42 +1,48 @@
 """Results on standard output, and the exit code that goes with them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 import click
 
 from nirfield.text import printable
-from nirfield.verdicts import answer, exit_code, headline, mode_lines
+from nirfield.wording.verdicts import answer, by_sample, exit_code, headline, mode_lines
 from nirfield_models.frozen.model import Model
-from nirfield_models.frozen.results import Result
-
-_COLOURS = {"ok": "green", "mismatch": "red", "out_of_spec": "red", "unknown": "red"}
+from nirfield_models.frozen.results import UNDECIDED, Result, overall
 
 
 def print_results(results: Sequence[Result]) -> None:
     results = list(results)
-    samples = [printable(result.sample) for result in results]
-    width = max(map(len, samples), default=0)
-    lines = []
-    for sample, result in zip(samples, results, strict=True):
-        verdict = f"{headline(result):<15}"
-        verdict = click.style(verdict, fg=_COLOURS.get(result.status, "yellow"), bold=True)
-        value = answer(result) if result.kind == "quantity" else ""
-        text = "  ".join(filter(None, [value, result.reason, "[simulated]" if result.simulated else ""]))
-        lines.append(f"{sample:<{width}}  {verdict} {printable(text)}")
-        lines += [f"{'':<{width}}    {printable(line)}" for line in mode_lines(result)]
-    click.echo("\n".join(lines))
+    width = max((len(printable(result.sample)) for result in results), default=0)
+    targets = {printable(result.target) for result in results}
+    target_width = max(map(len, targets)) if len(targets) > 1 else 0
+    click.echo("\n".join(line for own in by_sample(results) for line in _lines(own, width, target_width)))
 
 
-def finish_with_results(
-    results: Sequence[Result], model: Model, claim: str | None, as_json: bool
-) -> NoReturn:
+def _lines(results: Sequence[Result], width: int, target_width: int) -> Iterator[str]:
+    """One line; or, for a model of several targets, the overall verdict and then a line for each."""
+    sample, simulated = f"{printable(results[0].sample):<{width}}", "  [simulated]" * results[0].simulated
+    if target_width:
+        names = ", ".join(result.label for result in results if result.label)
+        yield f"{sample}  {_verdict(overall(results))} {printable(names)}{simulated}".rstrip()
+    for result in results:
+        start = f"{'':<{width}}    {printable(result.target):<{target_width}}" if target_width else sample
+        text = "  ".join(filter(None, [answer(result) if result.kind == "quantity" else "", result.reason]))
+        yield f"{start}  {_verdict(result)} {printable(text)}{simulated * (not target_width)}"
+        yield from (f"{'':<{len(start)}}    {printable(line)}" for line in mode_lines(result))
+
+
+def _verdict(result: Result) -> str:
+    colour = "green" if result.status == "ok" else "yellow" if result.status in UNDECIDED else "red"
+    return click.style(f"{headline(result):<15}", fg=colour, bold=True)
+
+
+def finish_with_results(results: Sequence[Result], model: Model, as_json: bool) -> NoReturn:
     """Print the results, as text or as one JSON array, and exit with their code."""
     results = list(results)
     if as_json:
         click.echo("[\n" + ",\n".join(json.dumps(result.as_json()) for result in results) + "\n]")
     else:
         print_results(results)
-    checking = any(result.claim for result in results) or bool(model.specification)
-    raise click.exceptions.Exit(exit_code((result.status for result in results), checking))
+    raise click.exceptions.Exit(exit_code(results, model.is_test))

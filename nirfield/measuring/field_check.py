@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from nirfield.errors import AlreadyJudged, NirfieldError, OtherReference
@@ -11,22 +12,23 @@ from nirfield.measuring.expectation import Expectation, measured, spectra_of
 from nirfield.measuring.run import Run
 from nirfield.measuring.study import interleaved
 from nirfield.measuring.triplicate import REPLICATES, Triplicate
-from nirfield.project import StoredCheck
+from nirfield.project import StoredCheck, StoredScan
 from nirfield.project.samples import clean_sample_id
 from nirfield_drivers.spectrum import Spectrum
 from nirfield_models.errors import ModelError
-from nirfield_models.frozen.classifier import Classifier
+from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.model import Model
-from nirfield_models.frozen.results import Result
+from nirfield_models.frozen.results import NOT_JUDGED, Result, overall
 
 _COLD = "The warm-up was skipped, which can cause this: check again once it is over."
 
 
 class FieldCheck(Run):
-    """Making one refuses whatever the model cannot judge. Once the run is done, it has a `result`.
+    """Making one refuses whatever the model cannot judge. Once the run is done, it has `results`.
 
-    `modes` need only name the cuvette for a model that names none. `stored` is the result in the project,
-    and stays None for a check that was given up before any scan.
+    `modes` need only name the cuvette for a model that names none. `stored` is the check in the project,
+    and stays None for one that was given up before any scan. After an inconclusive check, the next of that
+    sample is its further portion: it is judged together with `first_portion`, and is final.
     """
 
     purpose = "check"
@@ -45,9 +47,7 @@ class FieldCheck(Run):
         super().__init__(bench, label.strip())
         self.model, self._model_name = model, model_name
         self.sample = clean_sample_id(sample)
-        if claim is None and model.classes:
-            claim = bench.project.samples.claim_of(self.sample, model.target)
-        self.claim = _known_claim(model, claim)
+        self.claim = _listed_claim(bench, self.sample, model) if claim is None else model.known_class(claim)
         self.modes = _modes(model, modes)
         self._inputs = dict(zip(self.modes, model.inputs, strict=True))
         self._check_bench()
@@ -57,8 +57,15 @@ class FieldCheck(Run):
             for mode, needs in self._inputs.items()
         ]
         self._checksum = model.checksum
-        self.result: Result | None = None
+        self.first_portion = bench.project.checks.awaiting_portion(self.sample, self._checksum, self.claim)
+        self._check_not_final()
+        self.results: list[Result] = []
         self.stored: StoredCheck | None = None
+
+    @property
+    def result(self) -> Result | None:
+        """The one of the `results` that decides the verdict."""
+        return overall(self.results) if self.results else None
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -72,7 +79,7 @@ class FieldCheck(Run):
         unfinished = next((triplicate for triplicate in self._triplicates if triplicate.missing), None)
         if unfinished and not self.skipped:
             return unfinished
-        if self.result is None:
+        if not self.results:
             self._conclude(unfinished)
         return None
 
@@ -82,16 +89,34 @@ class FieldCheck(Run):
     def _refusal(self, spectrum: Spectrum, mode: str) -> str | None:
         scan = measured(spectrum.wavelengths_nm, spectrum.absorbance)
         try:
-            self._inputs[mode].accept(replace(scan, configuration=spectrum.configuration))
+            for needs in self._inputs_of_heads(self._inputs[mode].name):
+                needs.accept(replace(scan, configuration=spectrum.configuration))
         except ModelError as error:
             return str(error)
         return None
+
+    def _inputs_of_heads(self, mode: str) -> list[ModeInput]:
+        return [needs for head in self.model.heads for needs in head.inputs if needs.name in (mode, "")]
+
+    def _check_not_final(self) -> None:
+        today = datetime.now().astimezone().date()
+        for check in self.bench.project.checks.of_sample(self.sample):
+            same = (check.model_checksum, check.claim, check.time.astimezone().date()) == (
+                self._checksum,
+                self.claim,
+                today,
+            )
+            if same and check.first_portion and check.status not in ("ok", *NOT_JUDGED):
+                raise NirfieldError(
+                    f"{self.sample} has been judged on two portions today, which is final. "
+                    "Send it to the laboratory."
+                )
 
     def _check_bench(self) -> None:
         bench, kind = self.bench, self.bench.references.kind
         self.model.check_source(bench.instrument.simulated)
         bench.require_holder(self.modes)
-        for needs in self.model.inputs:
+        for needs in (needs for head in self.model.heads for needs in head.inputs):
             if {needs.reference_kind, kind} == {"white", "factory"}:
                 raise OtherReference(
                     f"The model needs the {needs.reference_kind} reference, not the {kind} one."
@@ -103,30 +128,43 @@ class FieldCheck(Run):
     def _conclude(self, unfinished: Triplicate | None) -> None:
         scans = [scan for triplicate in self._triplicates for scan in triplicate.accepted]
         if unfinished is None:
-            result = self.model.predict([spectra_of(scan) for scan in scans], self.claim)[0]
-            if result.status != "ok" and not all(scan.warmed_up for scan in scans):
-                result = replace(result, reason=f"{result.reason} {_COLD}")
+            results = self._judge(scans)
         else:
             scans += [scan for triplicate in self._triplicates for scan in triplicate.rejected]
-            why = self.skipped[self.sample] or "scans are missing."
-            result = Result(
+            results = self._not_finished(unfinished)
+        if scans:
+            self.stored = self.bench.project.checks.add(
+                [result.as_json() for result in results],
+                scans,
+                model_name=self._model_name,
+                model_checksum=self._checksum,
+                first_portion=self.first_portion,
+                override=self.bench.override,
+                claim=self.claim,
+            )
+        self.results = results
+
+    def _judge(self, scans: Sequence[StoredScan]) -> list[Result]:
+        first = self.bench.project.scans.get(self.first_portion.scan_ids) if self.first_portion else []
+        batches = [*map(spectra_of, first), *(replace(spectra_of(s), portion=1 + bool(first)) for s in scans)]
+        results = self.model.predict(batches, {self.sample: self.claim or ""})
+        cold = not all(scan.warmed_up for scan in scans)
+        return [replace(r, reason=f"{r.reason} {_COLD}") if cold and r.status != "ok" else r for r in results]
+
+    def _not_finished(self, unfinished: Triplicate) -> list[Result]:
+        why = self.skipped[self.sample] or "scans are missing."
+        return [
+            Result(
                 sample=self.sample,
-                kind="class" if self.model.classes else "quantity",
+                target=target,
+                kind=head.judge.kind,
                 status="bad_scan",
                 reason=f"Not finished{inside(unfinished.mode)}: {why}",
                 simulated=self.bench.instrument.simulated,
                 claim=self.claim,
             )
-        if scans:
-            self.stored = self.bench.project.checks.add(
-                [{**result.as_json(), "target": self.model.target}],
-                scans,
-                model_name=self._model_name,
-                model_checksum=self._checksum,
-                claim=self.claim,
-                override=self.bench.override,
-            )
-        self.result = result
+            for target, head in {head.target: head for head in self.model.heads}.items()
+        ]
 
 
 def field_checks(
@@ -143,7 +181,7 @@ def field_checks(
     own = bench.project.samples.claims() if sample is None and model.classes else {}
     claim = options.pop("claim", None)
     return [
-        FieldCheck(bench, name, model, model_name=model_name, claim=own.get(name, claim), **options)
+        FieldCheck(bench, name, model, model_name=model_name, claim=None if name in own else claim, **options)
         for name in samples
     ]
 
@@ -152,12 +190,10 @@ def _replicates(needed: int) -> range:
     return range(1, max(needed, REPLICATES) + 1)
 
 
-def _known_claim(model: Model, claim: str | None) -> str | None:
-    if claim is None:
-        return None
-    if not isinstance(model.judge, Classifier):
-        raise ModelError("This model gives a value, not a class, so it cannot check a claim.")
-    return model.judge.known_class(claim)
+def _listed_claim(bench: Bench, sample: str, model: Model) -> str | None:
+    targets = (head.target for head in model.heads if head.classes)
+    claims = filter(None, (bench.project.samples.claim_of(sample, target) for target in targets))
+    return next(map(model.spelt, claims), None)
 
 
 def _modes(model: Model, given: Sequence[str] | None) -> tuple[str, ...]:

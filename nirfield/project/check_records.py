@@ -5,19 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from nirfield.project.records import InstrumentCheck
+from nirfield_models.frozen.results import STATUSES
 
 Row = dict[str, str | int | float | None]
 
-_PRECEDENCE = (
-    "adulterated",
-    "mismatch",
-    "out_of_spec",
-    "unknown",
-    "bad_scan",
-    "not_transferred",
-    "inconclusive",
-    "ok",
-)
 _ANSWER_COLUMNS = (
     "status",
     "claim",
@@ -89,7 +80,7 @@ class StoredCheck:
     @property
     def status(self) -> str:
         """The overall verdict: the gravest of the results."""
-        return min((str(answer["status"]) for answer in self.answers), key=_PRECEDENCE.index)
+        return min((str(answer["status"]) for answer in self.answers), key=STATUSES.index)
 
     @property
     def awaits_portion(self) -> bool:

@@ -8,10 +8,10 @@ from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows
 from nirfield.reports.performance import plot_samples
 from nirfield.reports.summary import OVERLAPS_AT_THE_TOP, overlaps
-from nirfield.training.summary import Table, percent, unit_of
-from nirfield.training.validation import Validation
+from nirfield.wording.models import Table, percent
 from nirfield_models.arrays import Floats
-from nirfield_models.frozen.model import Model
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.head import Head
 
 #: Further in or out than this is drawn at the edge.
 _DRAWN = (1e-2, 1e3)
@@ -19,28 +19,29 @@ _MOST_ROWS = 40
 _MOST_PAIRS = 20
 
 
-def gate_section(model: Model, validation: Validation) -> Section:
+def gate_section(head: Head, validation: Validation) -> Section:
     modes = dict.fromkeys(mode for result in validation.results for mode in result.modes)
     distances = {mode: validation.of_mode(mode, "distance") for mode in modes}
     # One failed mode refuses a class, while a value needs only one mode that passes.
-    deciding = (np.fmax if model.classes else np.fmin).reduce(list(distances.values())).clip(*_DRAWN)
-    draw = _by_class if model.classes else _against_error
+    deciding = (np.fmax if head.classes else np.fmin).reduce(list(distances.values())).clip(*_DRAWN)
+    draw = _by_class if head.classes else _against_error
     rejected = percent(validation.figures["rejected"])
-    allowed = percent(model.provenance["recipe"]["false_rejection"])
+    allowed = percent(head.provenance["recipe"]["false_rejection"])
     text = (
-        "The gate calls a sample unknown if its spectrum is unlike the calibration. It was set to reject up "
-        f"to {allowed} of genuine samples; here {rejected} were called unknown."
+        f"The gate's limit was set to stop up to {allowed} of genuine samples. Just past it, a class is "
+        "inconclusive and a value gets a wider interval. Far past it a sample is unknown, as "
+        f"{rejected} of these were."
     )
-    if modes.keys() != {mode.name for mode in model.inputs}:
+    if modes.keys() != {mode.name for mode in head.inputs}:
         text += " Without the samples held out, the search chose other modes than it did in the end."
     tables = [_rates(distances, validation)] if len(modes) > 1 else []
-    if len(pairs := overlaps(model.validation)) > OVERLAPS_AT_THE_TOP:
-        rows = [[pair["class"], pair["passes_as"], percent(pair["share"])] for pair in pairs]
-        title = "Classes that only the vote parts, in the training samples"
+    if len(pairs := overlaps(head.validation)) > OVERLAPS_AT_THE_TOP:
+        rows = [[pair["label"], pair["passes_as"], percent(pair["share"])] for pair in pairs]
+        title = "Similar classes, in the training samples"
         tables.append(
-            first_rows(Table(title, ["Class", "Would pass the gate of", "Share"], rows), _MOST_PAIRS)
+            first_rows(Table(title, ["Class", "Lies within the limits of", "Share"], rows), _MOST_PAIRS)
         )
-    return Section("Gate", text, charts=[draw(model, validation, deciding)], tables=tables)
+    return Section("Gate", text, charts=[draw(head, validation, deciding)], tables=tables)
 
 
 def _rates(distances: dict[str, Floats], validation: Validation) -> Table:
@@ -60,9 +61,9 @@ def _distance_axis(ax: Axes, distances: Floats) -> None:
     ax.axvline(1, c=drawing.INK, lw=0.8, ls="--")
 
 
-def _by_class(model: Model, validation: Validation, distances: Floats) -> Chart:
-    known = np.isin(validation.truth, model.classes)
-    present = [name for name in model.classes if name in validation.truth]
+def _by_class(head: Head, validation: Validation, distances: Floats) -> Chart:
+    known = np.isin(validation.truth, head.classes)
+    present = [name for name in head.classes if name in validation.truth]
     groups = [(drawing.short(name), validation.truth == name) for name in present]
     groups = groups if len(groups) <= _MOST_ROWS else [("known classes", known)]
     groups += [("other classes", ~known)] * (not known.all())
@@ -83,21 +84,21 @@ def _by_class(model: Model, validation: Validation, distances: Floats) -> Chart:
     ax.hlines(np.arange(1, len(groups)) - 0.5, *_DRAWN, drawing.GREY, lw=0.25)
     _distance_axis(ax, distances)
     caption = "Each sample, in the row of its true class, at its distance from the class that was named."
-    if len(model.inputs) > 1:
+    if len(head.inputs) > 1:
         caption += " Of several modes, the furthest counts."
     return drawing.chart(figure, "Distances", caption, [key for key, *_ in kinds])
 
 
-def _against_error(model: Model, validation: Validation, distances: Floats) -> Chart:
+def _against_error(head: Head, validation: Validation, distances: Floats) -> Chart:
     figure, (ax,) = drawing.panels(height=2.2)
     legend = plot_samples(ax, distances, np.abs(validation.answers - validation.truth), validation.trusted)
-    ax.set_ylabel(drawing.with_unit("Size of the error", unit_of(model)))
+    ax.set_ylabel(drawing.with_unit("Size of the error", head.unit))
     _distance_axis(ax, distances)
     caption = "Each sample's error against its distance."
     if (~validation.trusted & (distances <= 1)).any():
         caption += " Those refused within the limit lie outside the calibrated range, or have bad scans."
-    if len(model.inputs) > 1:
+    if len(head.inputs) > 1:
         caption += " Of several modes, the nearest counts."
     if (accepted := validation.figures["rmsep_accepted"]) is not None:
-        caption += f" Those given a value have an RMSEP of {accepted:.3g} {unit_of(model)}".rstrip() + "."
+        caption += f" Those given a value have an RMSEP of {accepted:.3g} {head.unit}".rstrip() + "."
     return drawing.chart(figure, "Distances", caption, legend)

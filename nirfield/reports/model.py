@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from nirfield.modelling.train import TrainedHead, Training
 from nirfield.reports.calibration import data_section, outliers_section
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
@@ -9,39 +10,44 @@ from nirfield.reports.methods import method_section
 from nirfield.reports.page import Section
 from nirfield.reports.performance import performance_section
 from nirfield.reports.spectra import ModeSpectra, spectra_section
-from nirfield.reports.summary import model_page
-from nirfield.training.train import Training
+from nirfield.reports.summary import HeadReport, head_report, model_page
 from nirfield_models.progress import track
 
 
 def model_report(training: Training) -> str:
     with house_style():
-        made = [section(training) for section in track(_SECTIONS, len(_SECTIONS), "Drawing the report")]
-    model, sections = training.model, list(filter(None, made))
-    notes = model.provenance["notes"]
-    return model_page("Model report", model, training.validation, model.validation, notes, sections)
+        heads = [_head_report(trained) for trained in track(training.heads, len(training.heads), "Targets")]
+    return model_page("Model report", training.model, heads)
 
 
-def _cross_validation(training: Training) -> Section | None:
-    if training.cross_validation is training.validation:
+def _head_report(trained: TrainedHead) -> HeadReport:
+    made = [section(trained) for section in track(_SECTIONS, len(_SECTIONS), "Drawing the report")]
+    head = trained.head
+    return head_report(
+        head, trained.validation, head.validation, head.provenance["notes"], list(filter(None, made))
+    )
+
+
+def _cross_validation(trained: TrainedHead) -> Section | None:
+    if trained.cross_validation is trained.validation:
         return None
-    return performance_section(training.model, training.cross_validation, "Cross-validation")
+    return performance_section(trained.head, trained.cross_validation, "Cross-validation")
 
 
-def _spectra(training: Training) -> Section:
-    calibration = training.calibration
+def _spectra(trained: TrainedHead) -> Section:
+    prepared = trained.prepared
     modes = [
-        ModeSpectra(mode, units.means, calibration.truth)
-        for mode, units in zip(calibration.inputs, calibration.units, strict=True)
+        ModeSpectra(mode, measurements.means, prepared.truth)
+        for mode, measurements in zip(prepared.inputs, prepared.measurements, strict=True)
     ]
-    return spectra_section(training.model, modes, "the training samples")
+    return spectra_section(trained.head, modes, "the training samples")
 
 
-_SECTIONS: tuple[Callable[[Training], Section | None], ...] = (
+_SECTIONS: tuple[Callable[[TrainedHead], Section | None], ...] = (
     data_section,
-    lambda training: performance_section(training.model, training.validation),
+    lambda trained: performance_section(trained.head, trained.validation),
     _cross_validation,
-    lambda training: gate_section(training.model, training.validation),
+    lambda trained: gate_section(trained.head, trained.validation),
     _spectra,
     outliers_section,
     method_section,

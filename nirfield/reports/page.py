@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from nirfield.text import printable
-from nirfield.training.summary import Table
 from nirfield.version import __version__
+from nirfield.wording.models import Table
 
 #: Controls, overrides of the writing direction, and what UTF-8 or XML cannot hold.
 _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

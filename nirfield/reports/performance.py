@@ -5,31 +5,31 @@ from matplotlib.axes import Axes
 
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Confusion, Key, Section, first_rows
-from nirfield.training.summary import Table, class_table, unit_of
-from nirfield.training.validation import Validation
-from nirfield.verdicts import headline
+from nirfield.wording.models import Table, class_table
+from nirfield.wording.verdicts import headline
 from nirfield_models.arrays import Floats, Mask
-from nirfield_models.frozen.model import Model
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.head import Head
 
 _WIDEST_MATRIX = 30
 _MOST_MISSES = 25
 _LARGEST_ERRORS = 8
 
 
-def performance_section(model: Model, validation: Validation, title: str = "Validation") -> Section:
+def performance_section(head: Head, validation: Validation, title: str = "Validation") -> Section:
     figures = validation.figures
     text = f"{figures['samples']} samples: {validation.design}."
-    if not model.classes:
-        charts = [_predicted_against_reference(model, validation)]
-        if len(model.inputs) > 1:
-            charts.append(_mdw_weights(model, validation))
-        return Section(title, text, charts=charts, tables=[_largest_errors(model, validation)])
-    fits = len(model.classes) <= _WIDEST_MATRIX
+    if not head.classes:
+        charts = [_predicted_against_reference(head, validation)]
+        if len(head.inputs) > 1:
+            charts.append(_mdw_weights(head, validation))
+        return Section(title, text, charts=charts, tables=[_largest_errors(head, validation)])
+    fits = len(head.classes) <= _WIDEST_MATRIX
     return Section(
         title,
         text,
-        confusion=Confusion(model.classes, figures["confusion"]) if fits else None,
-        tables=[class_table(figures, model.classes), _misses(validation)],
+        confusion=Confusion(head.classes, figures["confusion"]) if fits else None,
+        tables=[class_table(figures, head.classes), _misses(validation)],
     )
 
 
@@ -53,7 +53,7 @@ def _misses(validation: Validation) -> Table:
     return first_rows(Table("Samples named wrongly or not at all", header, rows), _MOST_MISSES)
 
 
-def _largest_errors(model: Model, validation: Validation) -> Table:
+def _largest_errors(head: Head, validation: Validation) -> Table:
     errors = validation.answers - validation.truth
     rows = [
         [
@@ -66,12 +66,12 @@ def _largest_errors(model: Model, validation: Validation) -> Table:
         for row in np.argsort(-np.abs(errors))[: min(_LARGEST_ERRORS, validation.scored.sum())]
     ]
     header = ["Sample", "Reference", "Predicted", "Error", "Given a value"]
-    return Table(drawing.with_unit("Largest errors", unit_of(model)), header, rows)
+    return Table(drawing.with_unit("Largest errors", head.unit), header, rows)
 
 
-def _predicted_against_reference(model: Model, validation: Validation) -> Chart:
+def _predicted_against_reference(head: Head, validation: Validation) -> Chart:
     figure, (fit, residuals) = drawing.panels(2, height=3.1)
-    truth, answers, unit = validation.truth, validation.answers, unit_of(model)
+    truth, answers, unit = validation.truth, validation.answers, head.unit
     for ax, y, name in ((fit, answers, "Predicted"), (residuals, answers - truth, "Error")):
         legend = plot_samples(ax, truth, y, validation.trusted)
         ax.set(xlabel=drawing.with_unit("Reference", unit), ylabel=drawing.with_unit(name, unit))
@@ -88,9 +88,9 @@ def _predicted_against_reference(model: Model, validation: Validation) -> Chart:
     return drawing.chart(figure, "Predicted against reference, and residuals", caption, legend)
 
 
-def _mdw_weights(model: Model, validation: Validation) -> Chart:
+def _mdw_weights(head: Head, validation: Validation) -> Chart:
     figure, (shares, errors) = drawing.panels(2, width_ratios=(2, 1))
-    names = [mode.name for mode in model.inputs]
+    names = [mode.name for mode in head.inputs]
     colours = [drawing.colour(number) for number in range(len(names))]
     order = np.argsort(validation.truth, kind="stable")
     weights = np.nan_to_num([validation.of_mode(name, "weight")[order] for name in names])
@@ -104,7 +104,7 @@ def _mdw_weights(model: Model, validation: Validation) -> Chart:
     bars = errors.barh(range(len(rmseps)), rmseps, 0.6, color=[*colours, drawing.INK])
     errors.bar_label(bars, fmt="{:.3g}", padding=2)
     errors.set_yticks(range(len(bars)), [*map(drawing.short, names), "fused"])
-    errors.set(xlabel=drawing.with_unit("RMSEP", unit_of(model)), xmargin=0.25)
+    errors.set(xlabel=drawing.with_unit("RMSEP", head.unit), xmargin=0.25)
     errors.invert_yaxis()
     caption = (
         "Each mode's share in a sample's value, by Mahalanobis distance weighting (left); a blank is a "

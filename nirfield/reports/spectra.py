@@ -11,10 +11,9 @@ from matplotlib.colors import ListedColormap, Normalize, to_hex
 
 from nirfield.reports import drawing
 from nirfield.reports.page import Key, Section
-from nirfield.training.summary import unit_of
 from nirfield_models.arrays import Array, Floats
+from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.inputs import ModeInput
-from nirfield_models.frozen.model import Model
 
 _MOST_CURVES = 40
 _MOST_CLASSES = 80
@@ -30,25 +29,25 @@ class ModeSpectra(NamedTuple):
     truth: Array
 
 
-def spectra_section(model: Model, modes: Sequence[ModeSpectra], whose: str) -> Section:
+def spectra_section(head: Head, modes: Sequence[ModeSpectra], whose: str) -> Section:
     figure, axes = drawing.panels(2, len(modes), height=2.5 if len(modes) == 1 else 2.0)
     truths = np.concatenate([each.truth for each in modes])
-    if model.classes:
-        names = [*model.classes, *sorted(set(truths.tolist()) - set(model.classes))][:_MOST_CLASSES]
+    if head.classes:
+        names = [*head.classes, *sorted(set(truths.tolist()) - set(head.classes))][:_MOST_CLASSES]
         legend, what = drawing.line_legend(names), f"The mean of each class among {whose}"
     else:
         scale = ScalarMappable(Normalize(truths.min(), truths.max()), _BY_VALUE)
-        name = drawing.with_unit(drawing.short(model.target), unit_of(model))
+        name = drawing.with_unit(drawing.short(head.target), head.unit)
         drawing.colour_bar(figure, scale, axes, name)
         legend, what = [], f"Up to {_MOST_CURVES} spectra of {whose}, from the lowest value to the highest"
 
     shaded = False
     for (mode, spectra, truth), left, right in zip(modes, axes[::2], axes[1::2], strict=True):
-        curves = _class_means(spectra, truth, names) if model.classes else _spread(spectra, truth, scale)
+        curves = _class_means(spectra, truth, names) if head.classes else _spread(spectra, truth, scale)
         for colour, curve in curves:
             for ax, values in ((left, curve), (right, curve - mode.typical)):
-                ax.plot(*drawing.with_gaps(mode.axis, values), c=colour, lw=0.7, rasterized=not model.classes)
-        runs = model.provenance["wavelengths"].get(mode.name, [])
+                ax.plot(*drawing.with_gaps(mode.axis, values), c=colour, lw=0.7, rasterized=not head.classes)
+        runs = head.provenance["wavelengths"].get(mode.name, [])
         left.set_title(drawing.short(mode.name) + ("" if runs else " (the model does without it)"))
         for ax, name in ((left, (mode.quantity or "value").capitalize()), (right, "Difference")):
             ax.set(xlabel=drawing.axis_name(mode.unit), ylabel=name)

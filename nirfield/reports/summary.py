@@ -1,13 +1,15 @@
 """The page about a model, which opens with what a reader must know before any chart."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nirfield.reports.drawing import with_unit
 from nirfield.reports.page import Section, render
-from nirfield.training.summary import Figures, cautions, model_facts, percent, unit_of, validation_facts
-from nirfield.training.validation import Validation
+from nirfield.wording.models import cautions, error_name, head_facts, percent, title, validation_facts
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.records import Figures, Overlap
 
 OVERLAPS_AT_THE_TOP = 3
 
@@ -18,71 +20,75 @@ class Tile(NamedTuple):
     remark: str
 
 
-def model_page(
-    kind: str,
-    model: Model,
-    validation: Validation,
-    figures: Figures,
-    notes: Sequence[str],
-    sections: Sequence[Section],
-) -> str:
-    warnings = cautions(model)
-    simulated = model.simulated or any(result.simulated for result in validation.results)
-    if simulated and not model.simulated:
+class HeadReport(NamedTuple):
+    title: str
+    method: str
+    simulated: bool
+    cautions: list[str]
+    tiles: list[Tile]
+    notes: Sequence[str]
+    facts: list[tuple[str, str]]
+    sections: Sequence[Section]
+
+
+def model_page(kind: str, model: Model, heads: Sequence[HeadReport]) -> str:
+    return render(
+        "model.html", kind=kind, model=model, heads=heads, simulated=any(h.simulated for h in heads)
+    )
+
+
+def head_report(
+    head: Head, validation: Validation, figures: Figures, notes: Sequence[str], sections: Sequence[Section]
+) -> HeadReport:
+    warnings = cautions(head)
+    simulated = head.simulated or any(result.simulated for result in validation.results)
+    if simulated and not head.simulated:
         warnings.append("Validated on simulated data: these figures say nothing about real samples.")
-    if model.useful and validation.hopeless:
-        warnings.append(f"On these samples the model did no better than {model.baseline}.")
+    if head.useful and validation.hopeless:
+        warnings.append(f"On these samples the model did no better than {head.judge.baseline}.")
     if figures["rejected"] > 0.5:
         warnings.append(
             "The model would give most of these samples no answer, so the other figures describe answers "
             "that nobody gets. If they were measured on another instrument, run `nirfield transfer`."
         )
     figures = {**figures, "overlaps": overlaps(figures)[:OVERLAPS_AT_THE_TOP]}
-    return render(
-        "model.html",
-        kind=kind,
-        model=model,
-        simulated=simulated,
-        cautions=warnings,
-        notes=notes,
-        tiles=_tiles(model, figures),
-        facts=[
-            *model_facts(model),
-            *validation_facts(figures, unit_of(model)),
-            ("Model hash", model.checksum),
-        ],
-        sections=sections,
+    facts = head_facts(head) + validation_facts(figures, head.unit)
+    return HeadReport(
+        title(head), head.method, simulated, warnings, _tiles(head, figures), notes, facts, sections
     )
 
 
-def overlaps(figures: Figures) -> list[dict[str, Any]]:
+def overlaps(figures: Figures) -> list[Overlap]:
     """The pairs of classes that the gate cannot tell apart, worst first."""
     return sorted(figures.get("overlaps", ()), key=lambda pair: -pair["share"])
 
 
-def _tiles(model: Model, figures: Figures) -> list[Tile]:
-    if model.classes:
+def _tiles(head: Head, figures: Figures) -> list[Tile]:
+    if head.classes:
         own = [
             Tile("Accuracy", percent(figures["accuracy"]), f"chance: {percent(figures['chance'])}"),
             Tile(
                 "Wrong verdicts",
                 str(figures["wrong_verdicts"] + figures["outsiders_accepted"]),
-                "of any class, known or not" if figures["outsiders"] else "passed the gate",
+                "of any class, known or not" if figures["outsiders"] else "a wrong name",
             ),
         ]
     else:
         coverage = figures["coverage"]
         own = [
             Tile(
-                with_unit("RMSEP", unit_of(model)),
+                with_unit(error_name(figures), head.unit),
                 f"{figures['rmsep']:.3g}",
                 f"guessing the mean: {figures['rmsep_of_mean']:.3g}",
             ),
             Tile("Intervals cover", "n/a" if coverage is None else percent(coverage), "meant: 95 %"),
         ]
-    allowed = percent(model.provenance["recipe"]["false_rejection"])
     return [
         *own,
-        Tile("Rejected", percent(figures["rejected"]), f"meant: up to {allowed}"),
+        Tile(
+            "Rejected",
+            percent(figures["rejected"]),
+            f"inconclusive: {percent(figures.get('inconclusive', 0))}",
+        ),
         Tile("Samples", str(figures["samples"]), figures["design"]),
     ]

@@ -3,53 +3,61 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
+from nirfield.modelling.assembly import spectra_of
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
 from nirfield.reports.page import Section
 from nirfield.reports.performance import performance_section
 from nirfield.reports.spectra import ModeSpectra, spectra_section
-from nirfield.reports.summary import model_page
+from nirfield.reports.summary import HeadReport, head_report, model_page
 from nirfield.text import some_of
-from nirfield.training.assembly import spectra_of
-from nirfield.training.summary import in_brief, unit_of
-from nirfield.training.validation import Validation
+from nirfield.wording.models import in_brief
 from nirfield_drivers.table import SpectraTable
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.head import Head, sort_by_mode
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.spectra import Spectra
 
 
-def validation_report(model: Model, validation: Validation, tables: Sequence[SpectraTable]) -> str:
-    """`validation` is what `validate` made of `tables`."""
-    batches = spectra_of(tables, {result.sample for result in validation.results})
+def validation_report(
+    model: Model, validation: Validation | Sequence[tuple[Head, Validation]], tables: Sequence[SpectraTable]
+) -> str:
+    """`validation` is what `validate` or `validate_heads` made of `tables`."""
+    if isinstance(validation, Validation):
+        validation = [(model.head(validation.results[0].target), validation)]
     with house_style():
-        sections = [
-            _data(model, tables, batches),
-            performance_section(model, validation),
-            gate_section(model, validation),
-            spectra_section(model, _as_read(model, validation, batches), "these samples"),
-        ]
-    return model_page("Validation report", model, validation, validation.figures, validation.notes, sections)
+        heads = [_head_report(head, own, tables) for head, own in validation]
+    return model_page("Validation report", model, heads)
 
 
-def _data(model: Model, tables: Sequence[SpectraTable], batches: Sequence[Spectra]) -> Section:
+def _head_report(head: Head, validation: Validation, tables: Sequence[SpectraTable]) -> HeadReport:
+    batches = spectra_of(tables, {result.sample for result in validation.results})
+    sections = [
+        _data(head, tables, batches),
+        performance_section(head, validation),
+        gate_section(head, validation),
+        spectra_section(head, _as_read(head, validation, batches), "these samples"),
+    ]
+    return head_report(head, validation, validation.figures, validation.notes, sections)
+
+
+def _data(head: Head, tables: Sequence[SpectraTable], batches: Sequence[Spectra]) -> Section:
     facts = [
         ("Data", some_of(dict.fromkeys(Path(table.source).name for table in tables))),
         ("Scans", str(sum(len(batch.samples) for batch in batches))),
         ("Instruments", some_of(dict.fromkeys(batch.instrument or "unstated" for batch in batches))),
-        ("Trained on", some_of(model.provenance["data"])),
-        ("When it was made", f"{model.validation['design']}: {in_brief(model.validation, unit_of(model))}"),
+        ("Trained on", some_of(head.provenance["data"])),
+        ("When it was made", f"{head.validation['design']}: {in_brief(head.validation, head.unit)}"),
     ]
     return Section("Data", facts=facts)
 
 
-def _as_read(model: Model, validation: Validation, batches: Sequence[Spectra]) -> list[ModeSpectra]:
+def _as_read(head: Head, validation: Validation, batches: Sequence[Spectra]) -> list[ModeSpectra]:
     """Each sample's mean spectrum as the model saw it: converted, resampled, and adapted by a transfer."""
     numbers = {result.sample: number for number, result in enumerate(validation.results)}
     modes = []
-    for mode, own in zip(model.inputs, model.sort_by_mode(batches), strict=True):
-        owned = [(batch, np.array([numbers[sample] for sample in batch.samples])) for batch in own]
+    by_mode = sort_by_mode(head.inputs, [(batch, batch.owners(numbers)) for batch in batches])
+    for mode, owned in zip(head.inputs, by_mode, strict=True):
         read = mode.read(owned, len(numbers))
         modes.append(ModeSpectra(mode, read.spectra[read.readable], validation.truth[read.readable]))
     return modes

@@ -1,4 +1,4 @@
-"""The terminal UI: a thin front on `nirfield.measuring`, `nirfield.project` and `nirfield.training`."""
+"""The terminal UI: a thin front on `nirfield.measuring`, `nirfield.project` and `nirfield.modelling`."""
 
 import gc
 import sys

@@ -10,8 +10,8 @@ from nirfield.tui.model_files import ModelFile
 from nirfield.tui.state import State
 from nirfield.tui.style import ACCENT, BAD, DOUBT, FAINT, GOOD, keys, paragraphs, plain
 from nirfield.tui.widgets.board import COLOURS, Card, Tone
-from nirfield.verdicts import answer, headline, mode_lines, rounded
-from nirfield_models.frozen.results import NOT_JUDGED, Result
+from nirfield.wording.verdicts import answer, headline, mode_lines, rounded
+from nirfield_models.frozen.results import UNDECIDED, Result
 
 _KEYS: dict[Answer, str] = {"go": "Enter", "keep": "Ctrl+K", "skip": "Ctrl+S"}
 _MARKS = {"good": "✓", "bad": "✗", "doubt": "?"}
@@ -53,7 +53,7 @@ def model_line(chosen: ModelFile | None) -> Text:
                 plain(chosen.path.stem, "bold"),
                 Text("OF NO USE" * (not model.useful), f"bold {BAD}"),
                 Text("simulated" * model.simulated, DOUBT),
-                plain(f"{model.target} by {model.method}{f' in {cuvettes}' * bool(cuvettes)}", FAINT),
+                plain(f"{', '.join(model.targets)}{f' in {cuvettes}' * bool(cuvettes)}", FAINT),
             ],
         )
     )
@@ -66,7 +66,7 @@ def verdict_card(check: FieldCheck) -> Card:
     big, lines = word, [plain(result.reason, "bold" * (result.value is None))]
     if result.value is not None:
         big = f"{word} {rounded(result.value, result)}".removeprefix("OK ")
-        lines.insert(0, plain(f"{check.model.target} {answer(result)}", "bold"))
+        lines.insert(0, plain(f"{result.target} {answer(result)}", "bold"))
     elif result.claim is None and result.label:
         lines.insert(0, plain(result.label, "bold reverse"))
     when = f"{check.stored.time.astimezone():%H:%M:%S}" if check.stored else ""
@@ -102,7 +102,7 @@ def when_cell(time: datetime, simulated: bool) -> Text:
 
 
 def _tone(status: str) -> Tone:
-    return "good" if status == "ok" else "doubt" if status in NOT_JUDGED else "bad"
+    return "good" if status == "ok" else "doubt" if status in UNDECIDED else "bad"
 
 
 def offered(prompt: Prompt) -> list[Answer]:

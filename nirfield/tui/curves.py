@@ -36,11 +36,9 @@ def band_curves(model: Model, label: str | None, mode: str) -> list[Curve]:
     """The two edges of a class's spectra, in the units of a scan."""
     if label is None or label not in model.classes:
         return []
-    index = next((index for index, needs in enumerate(model.inputs) if needs.name == mode), 0)
-    axis, *edges = model.band(label, index)
-    needs = model.inputs[index]
+    needs, *edges = model.band(label, mode)
     band = Spectra(
-        axis=axis, values=np.array(edges), samples=["", ""], unit=needs.unit, quantity=needs.quantity
+        axis=needs.axis, values=np.array(edges), samples=["", ""], unit=needs.unit, quantity=needs.quantity
     )
     try:
         band = band.converted("nm", "absorbance")

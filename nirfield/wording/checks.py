@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from nirfield import verdicts
 from nirfield.project import StoredCheck, StoredResult
 from nirfield.text import counted
-from nirfield_models.frozen.results import NOT_JUDGED, Result
+from nirfield.wording import verdicts
+from nirfield_models.frozen.results import UNDECIDED, Result
+from nirfield_models.frozen.results import overall as deciding
 
 
 class Verdict(NamedTuple):
@@ -28,9 +29,7 @@ class Answer:
 
 
 def overall(check: StoredCheck) -> Verdict:
-    """That of the gravest result. Of several, the one that was held to a claim or to limits."""
-    results = [Result.from_json(answer) for answer in check.answers if answer["status"] == check.status]
-    return _verdict(max(results, key=lambda result: (bool(result.claim), bool(result.specification))))
+    return _verdict(deciding(map(Result.from_json, check.answers)))
 
 
 def answers(check: StoredCheck) -> list[Answer]:
@@ -65,9 +64,7 @@ def record_line(check: StoredCheck) -> str:
 def _verdict(result: Result) -> Verdict:
     if result.status == "ok":
         return Verdict(verdicts.headline(result), "good")
-    return Verdict(
-        verdicts.headline(result), "open" if result.status in (*NOT_JUDGED, "inconclusive") else "bad"
-    )
+    return Verdict(verdicts.headline(result), "open" if result.status in UNDECIDED else "bad")
 
 
 def _answer(stored: StoredResult) -> Answer:

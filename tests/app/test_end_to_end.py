@@ -16,8 +16,8 @@ def test_the_demo_shows_every_kind_of_verdict(nirfield):
     lines = {line.split()[0]: line for line in output.splitlines() if line[:1].strip()}
     expected = {
         "alderlea-901": "GENUINE", "dunmoor-902": "MISMATCH", "watered-alderlea-903": "UNKNOWN",
-        "cloverby-905": "PASS", "brookvale-906": "FAIL", "fernhill-907": "UNKNOWN",
-        "arden-901": "GENUINE", "corran-902": "MISMATCH", "tanker-903": "UNKNOWN",
+        "cloverby-905": "PASS", "brookvale-906": "FAIL", "fernhill-907": "INCONCLUSIVE",
+        "arden-901": "INCONCLUSIVE", "corran-902": "MISMATCH", "tanker-903": "UNKNOWN",
         "ethanol-12.5": "OK", "sweetened-ethanol-20": "UNKNOWN", "ethanol-70": "UNKNOWN",
     }  # fmt: skip
     assert {sample: lines[sample].split()[1] for sample in expected} == expected

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from nirfield_models import INLDA, KNN, LDA, MDWPLS, MSC, PCA, PLS, SNV, Autoscale, FiNLDA, SavitzkyGolay
 from nirfield_models.discriminant.finlda import fuzzy_memberships
-from nirfield_models.gates import ledoit_wolf
+from nirfield_models.fitting.gates import ledoit_wolf
 from nirfield_models.splits import grouped_folds
 
 ESTIMATORS = [SavitzkyGolay(), SNV(), MSC(), Autoscale(), PCA(), LDA(), INLDA(), FiNLDA(), KNN(), MDWPLS()]

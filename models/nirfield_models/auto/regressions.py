@@ -15,8 +15,8 @@ from nirfield_models.auto.ridge import Components, kernel_ridge, linear_ridge
 from nirfield_models.auto.treatments import Treatment, treatments
 from nirfield_models.base import freeze
 from nirfield_models.frozen.steps import Chain, Take
+from nirfield_models.methods import fit_method
 from nirfield_models.regression.pls import PLS
-from nirfield_models.selection.methods import fit_method
 from nirfield_models.selection.windows import search_pls_windows
 from nirfield_models.splits import grouped_folds
 

@@ -2,5 +2,6 @@
 
 # A file can name only those parts whose modules have been imported.
 from nirfield_models.frozen import blends, distances, neighbours
+from nirfield_models.frozen.judges import classes, quantity
 
-__all__ = ["blends", "distances", "neighbours"]
+__all__ = ["blends", "classes", "distances", "neighbours", "quantity"]

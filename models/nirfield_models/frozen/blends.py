@@ -33,3 +33,9 @@ class Highest(Step, tag="highest"):
     def __call__(self, X: Floats) -> Indices:
         classes: Indices = X.argmax(axis=1)
         return classes
+
+    def support(self, X: Floats) -> Floats:
+        """Probabilities stay as they are."""
+        shares: Floats = X - X.min(axis=1, keepdims=True, initial=0) + 1e-300
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.frozen.distances import squared_distances
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.steps import Step, in_blocks
 
@@ -73,6 +74,16 @@ class Gate(Part, tag="gate"):
         each = in_blocks(block, X.shape)
         worst = each.argmax(axis=1)
         return each[np.arange(len(X)), worst], worst
+
+    def distances_to_each(self, X: Floats) -> Floats:
+        """One row a spectrum, one column a class."""
+        each = []
+        for boundary in self.boundaries:
+            middle = boundary.centres.mean(axis=0)
+            squares = squared_distances(boundary.step(X) - middle, boundary.centres - middle)
+            each.append(np.sqrt(squares) / boundary.radii)
+        largest: Floats = np.max(each, axis=0)
+        return largest
 
     def explain(self, mode: str, distance: float, boundary: int) -> str:
         where = f" in {mode}" if mode else ""

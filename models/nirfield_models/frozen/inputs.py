@@ -1,7 +1,7 @@
 """What a model asks of the scans in one mode, and their reduction to one spectrum a sample."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -10,7 +10,7 @@ from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.quality import SATURATED_ABSORBANCE, disagreement
-from nirfield_models.frozen.spectra import Spectra, describe_range
+from nirfield_models.frozen.spectra import Owned, Spectra, describe_range
 from nirfield_models.frozen.steps import Chain, Step
 
 _VALUES_AT_ONCE = 1 << 17
@@ -26,13 +26,25 @@ class Flaw(IntEnum):
     MISSING = 5
 
 
+class Origin(IntEnum):
+    """How sure it is that scans come from an instrument that the model was made for."""
+
+    OWN = 0
+    #: Only the model, or only the scans, name an instrument.
+    UNPROVEN = 1
+    OTHER_AXIS = 2
+    OTHER = 3
+
+
 @dataclass(frozen=True, eq=False)
 class Readings:
     """One mode's mean spectrum of each sample. Where there is none to be had, the typical one stands in."""
 
     spectra: Floats
     flaws: Indices
-    other_unit: Mask
+    #: The scans behind them, uncorrected, and the number of each one's sample.
+    scans: Floats
+    owners: Indices
 
     @property
     def readable(self) -> Mask:
@@ -77,10 +89,16 @@ class ModeInput(Part, tag="mode_input"):
                 f"The model needs {describe_range(self.axis, self.unit)}{self._where}, but the spectra cover "
                 f"{describe_range(batch.axis, batch.unit)}. "
                 + (
-                    "If one is in nm and the other in cm-1, state each with --axis-unit, in training too."
+                    "If one is in nm and the other in cm-1, state the axis unit of each, in training too."
                     if hint
                     else "Use a model that was made for this range."
                 )
+            )
+        if gaps := batch.gaps(self.axis):
+            missing = ", ".join(describe_range(gap, batch.unit) for gap in gaps)
+            raise ModelError(
+                f"The spectra{self._where} have no points in {missing}, which the model needs. "
+                "Give the whole spectra, or use a model that was made for this range."
             )
         if not batch.resolves(self.axis):
             raise ModelError(
@@ -89,20 +107,25 @@ class ModeInput(Part, tag="mode_input"):
             )
         return batch
 
-    def read(self, batches: Sequence[tuple[Spectra, Indices]], samples: int) -> Readings:
-        """Average the scans of each sample. Each batch comes with its rows' sample numbers."""
-        other_unit = np.zeros(samples, bool)
-        parts = []
-        for given, owners in batches:
-            batch = self.accept(given)
-            parts.append(batch.resampled(self.axis))
-            other_unit[owners] |= self.is_other_unit(batch)
+    def read(self, batches: Sequence[Owned], samples: int) -> Readings:
+        """Average the scans of each sample."""
+        parts = [self.accept(batch).resampled(self.axis) for batch, _ in batches]
         scans = parts[0] if len(parts) == 1 else np.vstack(parts)
-        owners = np.concatenate([owners for _, owners in batches])
+        return self._readings(scans, np.concatenate([owners for _, owners in batches]), samples)
+
+    def read_apart(self, readings: Readings, measurements: Indices) -> Readings:
+        """Average so many `measurements` of each sample, one set of replicates at a time."""
+        order = np.argsort(readings.owners, kind="stable")
+        owners = readings.owners[order]
+        place = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        scans = readings.scans[order[place < measurements[owners] * self.replicates]]
+        return self._readings(scans, np.arange(len(scans)) // self.replicates, int(measurements.sum()))
+
+    def _readings(self, scans: Floats, owners: Indices, samples: int) -> Readings:
         spectra, flaws = self._average_samples(scans, owners, samples)
         if (flaws >= Flaw.DARK).any():
             spectra = np.where(flaws[:, None] >= Flaw.DARK, self.typical, spectra)
-        return Readings(self.adapter(spectra), flaws, other_unit)
+        return Readings(self.adapter(spectra), flaws, scans, owners)
 
     def _average_samples(self, scans: Floats, owners: Indices, samples: int) -> tuple[Floats, Indices]:
         if np.array_equal(owners, np.arange(samples)):
@@ -127,10 +150,13 @@ class ModeInput(Part, tag="mode_input"):
             flaws = np.maximum(flaws, scan_flaws(replicates, self.quantity).max(axis=1))
             return np.full(count, 1 / count) @ replicates if count > 1 else replicates[:, 0], flaws
 
-    def is_other_unit(self, batch: Spectra) -> bool:
+    def origin(self, batch: Spectra) -> Origin:
         if self.instruments and batch.instrument:
-            return batch.instrument not in self.instruments
-        return not batch.on_grid(self.axis if self.grid is None else self.grid)
+            return Origin.OWN if batch.instrument in self.instruments else Origin.OTHER
+        batch = replace(batch, values=batch.values[:0], samples=()).converted(self.unit, None)
+        if not batch.on_grid(self.axis if self.grid is None else self.grid):
+            return Origin.OTHER_AXIS
+        return Origin.UNPROVEN if self.instruments or batch.instrument else Origin.OWN
 
     @property
     def _where(self) -> str:

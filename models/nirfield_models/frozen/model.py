@@ -1,56 +1,99 @@
-"""A whole model: scans in, one result a sample out."""
+"""A whole model: scans in, and one result for each sample and target out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nirfield_models.arrays import Floats
+from nirfield_models.arrays import Array, Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen import file
-from nirfield_models.frozen.classifier import Classifier
+from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.inputs import ModeInput
+from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.part import Part
-from nirfield_models.frozen.quantifier import Quantifier
-from nirfield_models.frozen.results import TRUSTED, Result, Results
-from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.frozen.results import WITHHELD, Result, Results
+from nirfield_models.frozen.spectra import Spectra, numbered
+from nirfield_models.words import some_of
 
 
 class Model(Part, tag="model"):
-    method: str
-    target: str
-    inputs: tuple[ModeInput, ...]
-    judge: Classifier | Quantifier
-    #: Trained on simulated data.
-    simulated: bool
-    #: Beat chance, or the mean, on samples that it had not seen.
-    useful: bool
-    validation: dict[str, Any]
-    provenance: dict[str, Any]
+    #: A head comes after the one that it depends on.
+    heads: tuple[Head, ...]
+    name: str = ""
+    description: str = ""
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(head.target for head in self.heads))
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """Empty for a model of a quantity."""
-        return self.judge.classes if isinstance(self.judge, Classifier) else ()
+        """What a sample can be claimed to be. Empty if every head gives a quantity."""
+        return tuple(dict.fromkeys(label for head in self.heads for label in head.classes))
 
     @property
-    def specification(self) -> str:
-        return self.judge.specification if isinstance(self.judge, Quantifier) else ""
+    def inputs(self) -> tuple[ModeInput, ...]:
+        """For each mode that any head needs, the input that asks for the most replicates."""
+        every = [mode for head in self.heads for mode in head.inputs]
+        names = list(dict.fromkeys(mode.name for mode in every if mode.name)) or [""]
+        return tuple(
+            replace(max((m for m in every if m.name in (name, "")), key=lambda m: m.replicates), name=name)
+            for name in names
+        )
+
+    @property
+    def simulated(self) -> bool:
+        return any(head.simulated for head in self.heads)
+
+    @property
+    def useful(self) -> bool:
+        return all(head.useful for head in self.heads)
+
+    @property
+    def is_test(self) -> bool:
+        """Whether a sample can fail without a claim."""
+        return any(head.judge.is_test for head in self.heads)
 
     @cached_property
     def checksum(self) -> str:
         return file.checksum(self)
 
-    def band(self, label: str, mode: int = 0) -> tuple[Floats, Floats, Floats]:
-        """The axis of `inputs[mode]`, and the lower and upper edge of a class's spectra on it."""
-        if not isinstance(self.judge, Classifier):
-            raise ModelError("This model gives a value, not a class.")
-        band, row = self.judge.bands[mode], self.classes.index(self.judge.known_class(label))
-        return self.inputs[mode].axis, band.low[row], band.high[row]
+    def head(self, target: str | None = None) -> Head:
+        """The one head, or the one for `target`."""
+        found = [h for h in self.heads if target is None or h.target.casefold() == target.casefold()]
+        if len(found) != 1:
+            heads = some_of((head.target for head in self.heads), 20)
+            raise ModelError(
+                f"The model has {len(found)} heads for {target or 'its targets'}. It has: {heads}."
+            )
+        return found[0]
+
+    def known_class(self, claim: str) -> str:
+        """The class that `claim` names, whatever its letter case."""
+        if not self.classes:
+            raise ModelError("This model gives a value, not a class, so it cannot check a claim.")
+        if (label := self.spelt(claim)) not in self.classes:
+            raise ModelError(f"The model does not know '{claim}'. It knows: {some_of(self.classes, 40)}.")
+        return label
+
+    def spelt(self, claim: str) -> str:
+        """`claim` as the model spells it, if that is one of its classes."""
+        alike = [name for name in self.classes if name.casefold() == claim.strip().casefold()]
+        return alike[0] if len(alike) == 1 else claim.strip()
+
+    def band(self, label: str, mode: str = "") -> tuple[ModeInput, Floats, Floats]:
+        """The input for `mode`, and the lower and upper edge of a class's spectra on its axis."""
+        label = self.known_class(label)
+        head = next(head for head in self.heads if label in head.classes)
+        assert isinstance(head.judge, Classifier)
+        index = next((index for index, needs in enumerate(head.inputs) if needs.name == mode), 0)
+        band, row = head.judge.bands[index], head.classes.index(label)
+        return head.inputs[index], band.low[row], band.high[row]
 
     def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
         file.write(self, Path(path), overwrite)
@@ -62,62 +105,69 @@ class Model(Part, tag="model"):
                 "Train one on scans from a real instrument."
             )
 
-    def predict(self, spectra: Spectra | Sequence[Spectra], claim: str | None = None) -> Results:
-        """Judge each sample from the mean of its scans in each mode."""
-        given = [spectra] if isinstance(spectra, Spectra) else spectra
-        by_mode = self.sort_by_mode(given)
-        samples = list(dict.fromkeys(chain.from_iterable(batch.samples for batch in given)))
-        numbers = dict(zip(samples, count()))
-        owned = [[(batch, batch.owners(numbers)) for batch in batches] for batches in by_mode]
-        simulated = np.zeros(len(samples), bool)
-        for batch, owners in (pair for pairs in owned for pair in pairs):
+    def predict(
+        self, spectra: Spectra | Sequence[Spectra], claim: str | Mapping[str, str] | None = None
+    ) -> Results:
+        """`claim` is the class that every sample is said to be, or each one's by its id."""
+        samples, batches = numbered(spectra)
+        for batch, _ in batches:
             self.check_source(batch.simulated)
-            simulated[owners] |= batch.simulated
-        readings = [mode.read(pairs, len(samples)) for mode, pairs in zip(self.inputs, owned, strict=True)]
-        judged = self.judge.judge(self.inputs, readings, claim)
-
-        failed = (judged.status == "unknown") | (judged.status == "mismatch")
-        other_unit = failed & np.any([mode.other_unit for mode in readings], axis=0)
-        no_use = (judged.status != "bad_scan") & (not self.useful)
-        status = np.select([no_use, other_unit], ["unknown", "not_transferred"], judged.status)
-
-        def result(row: int) -> Result:
-            fields, verdict = judged.details(row), status[row].item()
-            if verdict not in TRUSTED:
-                fields.update(label=None, value=None, low=None, high=None)
-            if no_use[row]:
-                fields["reason"] = f"This model did no better than {self.baseline} in validation."
-            elif other_unit[row]:
-                fields["reason"] = (
-                    "No verdict: the model has never seen this instrument, and the spectrum does not pass "
-                    "on it. Adapt the model with `nirfield transfer`."
+        claims = self._claims(samples, claim)
+        by_target: dict[str, Results] = {}
+        parts: list[tuple[Results, Indices]] = []
+        for head in self.heads:
+            if not head.depends_on:
+                by_target[head.target] = head.predict(samples, batches, self._claims_for(head, claims))
+                parts.append((by_target[head.target], np.arange(len(samples))))
+                continue
+            parent, found = self.head(head.depends_on), by_target[head.depends_on]
+            claimed = np.isin(claims, parent.classes)
+            unnamed = ~np.isin(found.status, parent.judge.trusted) & (~claimed | bool(head.applies_to))
+            if len(rows := self._rows_of(head, found.answers, unnamed)):
+                held_to = np.where(claimed, claims, found.answers)
+                own = head.predict(
+                    samples, batches, self._claims_for(head, claims) if head.classes else held_to
                 )
-            return Result(sample=samples[row], status=verdict, simulated=bool(simulated[row]), **fields)
+                parts.append((_without_class(own, found, unnamed), rows))
+        return parts[0][0] if len(parts) == 1 else Results.interleaved(parts)
 
-        return Results(samples, status, judged.answers, result)
+    def _claims(self, samples: Sequence[str], claim: str | Mapping[str, str] | None) -> Array:
+        if isinstance(claim, str):
+            return np.full(len(samples), self.known_class(claim))
+        if not claim:
+            return np.full(len(samples), "")
+        spellings = {text: self.spelt(text) for text in {"", *claim.values()}}
+        return np.array([spellings[claim.get(sample, "")] for sample in samples], str)
 
-    @property
-    def baseline(self) -> str:
-        return "chance" if self.classes else "guessing the mean"
+    def _claims_for(self, head: Head, claims: Array) -> Array:
+        """Those that it knows. The first class head also takes those that no head knows, and passes none."""
+        first = head is next((each for each in self.heads if each.classes), None)
+        return np.where(np.isin(claims, head.classes) | (~np.isin(claims, self.classes) & first), claims, "")
 
-    def sort_by_mode(self, batches: Sequence[Spectra]) -> list[list[Spectra]]:
-        """The batches for each input. A lone mode needs no name, unless both sides give one."""
-        given = list(dict.fromkeys(batch.mode for batch in batches))
-        needed = [mode.name for mode in self.inputs]
-        if len(needed) == len(given) == 1 and not (needed[0] and given[0]):
-            return [list(batches)]
-        if needed == [""]:
-            raise ModelError(f"The model takes one mode, but the data has {_list(given)}. Give only one.")
-        if missing := [name for name in needed if name not in given]:
-            raise ModelError(
-                f"The model needs scans in {_list(needed)}, but the data has {_list(given)}. "
-                f"Measure in {_list(missing)}, or name each file's mode, as in {missing[0]}=FILE."
-            )
-        return [[batch for batch in batches if batch.mode == name] for name in needed]
+    def _rows_of(self, head: Head, nearest: Array, unnamed: Mask) -> Indices:
+        """The samples that `head` answers. A target's first head also stands in for those of no class."""
+        if not head.applies_to:
+            return np.arange(len(nearest))
+        alike = [each for each in self.heads if each.target == head.target]
+        taken = np.isin(nearest, [label for each in alike for label in each.applies_to])
+        return np.flatnonzero(np.isin(nearest, head.applies_to) | (unnamed & ~taken & (head is alike[0])))
 
 
-def _list(modes: Sequence[str]) -> str:
-    return ", ".join(mode or "an unnamed mode" for mode in modes) or "none"
+def _without_class(own: Results, classes: Results, unnamed: Mask) -> Results:
+    """Where the class head names no class, a head that depends on it takes its status."""
+
+    def result(row: int) -> Result:
+        if not unnamed[row]:
+            return own[row]
+        reason = f"No answer, since it depends on '{classes.targets[row]}', which has none."
+        changes: dict[str, Any] = WITHHELD | {
+            "status": classes.status[row].item(),
+            "reason": reason,
+            "specification": "",
+        }
+        return replace(own[row], **changes)
+
+    return replace(own, status=np.where(unnamed, classes.status, own.status), _result=result)
 
 
 def load_model(path: str | PathLike[str]) -> Model:
@@ -127,8 +177,9 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 def _try_out(model: Model) -> None:
     """Judge the typical spectra, so that parts which do not fit each other fail now and not in the field."""
-    typical = [
-        Spectra(axis=mode.axis, values=mode.typical[None], samples=[""], mode=mode.name, simulated=True)
-        for mode in model.inputs
-    ]
-    model.predict(typical)[0]
+    for head in model.heads:
+        typical = [
+            Spectra(axis=mode.axis, values=mode.typical[None], samples=[""], mode=mode.name, unit=mode.unit)
+            for mode in head.inputs
+        ]
+        head.predict(*numbered(typical), np.array([""]))[0]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
-from nirfield_models.frozen.distances import squared_distances
+from nirfield_models.frozen.distances import Nearness, squared_distances
 from nirfield_models.frozen.panel import tally
 from nirfield_models.frozen.steps import Step, in_blocks
 
@@ -24,6 +24,14 @@ class NearestNeighbours(Step, tag="nearest_neighbours"):
         named = in_blocks(lambda rows: self._certain(X[rows]), (len(X), self.classes.max() + X.shape[1]))
         named[named < 0] = tally(self.classes[self.neighbours(X[named < 0])])[0]
         return named
+
+    def support(self, X: Floats) -> Floats:
+        """By the inverse square of the mean distance to each class's `k` nearest points."""
+        centre = self.points.mean(axis=0)
+        distances = np.maximum(-Nearness(self.points - centre, self.classes, self.k)(X - centre), 1e-150)
+        closeness: Floats = (distances.min(axis=1, keepdims=True) / distances) ** 2
+        closeness /= closeness.sum(axis=1, keepdims=True)
+        return closeness
 
     @cached_property
     def _spheres(self) -> tuple[Floats, Floats, Floats]:

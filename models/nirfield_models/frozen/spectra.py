@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 
 _FULL_LIGHT = {"reflectance": 1, "transmittance": 1, "percent reflectance": 100, "percent transmittance": 100}
+#: `points` are the numbers of a table's columns, for data that states no wavelengths.
+_UNITS = ("nm", "cm-1", "points")
+#: A step this many times as long as those around it is a range that was not measured.
+_GAP_STEPS = 3.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,8 +32,12 @@ class Spectra:
     configuration: str = ""
     reference_kind: str = ""
     simulated: bool = False
+    #: 2 for the further portion that follows an `inconclusive` result.
+    portion: int = 1
 
     def __post_init__(self) -> None:
+        if self.unit and self.unit not in _UNITS:
+            raise ModelError(f"There is no axis unit '{self.unit}'. Choose from {', '.join(_UNITS)}.")
         if self.values.shape != (len(self.samples), len(self.axis)):
             raise ModelError(
                 f"{len(self.samples)} sample ids and {len(self.axis)} axis points do not fit "
@@ -43,6 +53,11 @@ class Spectra:
     def converted(self, unit: str | None, quantity: str | None) -> Self:
         """In another unit and quantity. What either side leaves unstated is used as it stands."""
         spectra = self
+        if (unit == "points") != (self.unit == "points"):
+            raise ModelError(
+                "One side has numbered points and the other a real axis, so nothing shows that they match. "
+                "Read the calibration and the new spectra in the same way."
+            )
         if unit and self.unit and unit != self.unit:
             if self.axis[0] <= 0:
                 raise ModelError(f"An axis from {self.axis[0]:g} {self.unit} cannot be converted to {unit}.")
@@ -57,6 +72,18 @@ class Spectra:
         first_step, last_step = np.diff(self.axis)[[0, -1]] if len(self.axis) > 1 else (1e-9, 1e-9)
         inside: Mask = (axis > self.axis[0] - first_step) & (axis < self.axis[-1] + last_step)
         return inside
+
+    def gaps(self, axis: Floats) -> list[Floats]:
+        """The two ends of each range that was not measured, and that holds points of `axis`."""
+        steps = np.diff(self.axis)
+        if not len(steps):
+            return []
+        usual = np.median(sliding_window_view(np.pad(steps, 4, mode="reflect"), 9), axis=1)
+        position = self._positions(axis)
+        needed = position[np.abs(position - position.round()) > 0.05].astype(np.intp)
+        return [
+            self.axis[i : i + 2] for i in np.intersect1d(needed, np.flatnonzero(steps > _GAP_STEPS * usual))
+        ]
 
     def resolves(self, axis: Floats) -> bool:
         """Whether the points lie close enough together for interpolation at `axis` to mean anything."""
@@ -83,6 +110,18 @@ class Spectra:
 
     def _positions(self, axis: Floats) -> Floats:
         return np.interp(axis, self.axis, np.arange(len(self.axis), dtype=np.float64))
+
+
+#: Scans with the number of each row's sample.
+Owned = tuple[Spectra, Indices]
+
+
+def numbered(spectra: Spectra | Sequence[Spectra]) -> tuple[list[str], list[Owned]]:
+    """The sample ids in order of first appearance, and each batch with its rows' places among them."""
+    batches = [spectra] if isinstance(spectra, Spectra) else spectra
+    samples = list(dict.fromkeys(chain.from_iterable(batch.samples for batch in batches)))
+    numbers = dict(zip(samples, count()))
+    return samples, [(batch, batch.owners(numbers)) for batch in batches]
 
 
 def _convert_quantity(values: Floats, source: str, target: str) -> Floats:

@@ -15,6 +15,10 @@ class Step(Part):
     def __call__(self, X: Floats) -> Array:
         raise NotImplementedError
 
+    def support(self, X: Floats) -> Floats:
+        """For a step that names classes: how strongly each row speaks for each, as shares of 1."""
+        raise NotImplementedError
+
 
 def in_blocks(of_rows: Callable[[slice], Array], shape: tuple[int, ...]) -> Array:
     """Work through a tall matrix a few rows at a time, so that what lies between steps stays in cache."""
@@ -29,6 +33,9 @@ class Chain(Step, tag="chain"):
         for step in self.steps:
             X = step(X)
         return X
+
+    def support(self, X: Floats) -> Floats:
+        return self.steps[-1].support(Chain(self.steps[:-1])(X))
 
 
 class Take(Step, tag="take"):

@@ -1,13 +1,13 @@
-"""The calibration methods by name: a cascade of selectors, then the regression that suits what they keep."""
+"""The papers' calibrations: a cascade of selectors, then the regression that suits what they keep."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from nirfield_models.arrays import Floats
-from nirfield_models.errors import ModelError
+from nirfield_models.methods import fit_method as fit_method
 from nirfield_models.regression.mlr import MLR
 from nirfield_models.regression.pls import PLS
 from nirfield_models.selection.base import Selector, fit_cascade
@@ -17,34 +17,31 @@ from nirfield_models.selection.opwc import OPWC
 from nirfield_models.selection.spa import SPA
 from nirfield_models.selection.widen import Widen
 
-#: Each method's selectors, from the breaks of the axis and a seed.
-METHODS: dict[str, Callable[[Sequence[int], int], list[Selector]]] = {
-    "pls": lambda breaks, seed: [],
-    "mw-pls": lambda breaks, seed: [MWPLS(breaks=breaks, random_state=seed)],
-    "opwc-pls": lambda breaks, seed: [OPWC()],
-    "mc-uve-pls": lambda breaks, seed: [MCUVE(random_state=seed)],
-    "mc-uve-spa": lambda breaks, seed: [MCUVE(random_state=seed), SPA(random_state=seed)],
-    "mc-uve-spa-mw": lambda breaks, seed: [
-        Widen(make_pipeline(*METHODS["mc-uve-spa"](breaks, seed)), breaks, random_state=seed)
-    ],
-}
+
+def mw_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
+    return _fit([MWPLS(breaks=breaks, random_state=seed)], X, y, groups, seed)
 
 
-def fit_method(
-    name: str,
-    X: Floats,
-    y: Floats,
-    groups: ArrayLike | None = None,
-    breaks: Sequence[int] = (),
-    seed: int = 0,
+def opwc_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
+    return _fit([OPWC()], X, y, groups, seed)
+
+
+def mc_uve_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
+    return _fit([MCUVE(random_state=seed)], X, y, groups, seed)
+
+
+def mc_uve_spa(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
+    return _fit([MCUVE(random_state=seed), SPA(random_state=seed)], X, y, groups, seed)
+
+
+def mc_uve_spa_mw(
+    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int
 ) -> Pipeline:
-    """A fitted pipeline, whose last step has `rmsecv_`.
+    points = make_pipeline(MCUVE(random_state=seed), SPA(random_state=seed))
+    return _fit([Widen(points, breaks, random_state=seed)], X, y, groups, seed)
 
-    `breaks` are the columns at which a new contiguous stretch of the axis begins.
-    """
-    if name not in METHODS:
-        raise ModelError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    selectors = METHODS[name](breaks, seed)
+
+def _fit(selectors: list[Selector], X: Floats, y: Floats, groups: ArrayLike | None, seed: int) -> Pipeline:
     kept = fit_cascade(selectors, X, y, groups)
     return make_pipeline(*selectors, _regressor_after(selectors, seed).fit(kept, y, groups))
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
+from nirfield.modelling.train import TrainedHead
 from nirfield.reports.methods import discriminant, selection, voting
 from nirfield.reports.page import Chart, Section
-from nirfield.training.summary import Table, leaderboard_table
-from nirfield.training.train import Training
+from nirfield.wording.models import Table, leaderboard_table
 from nirfield_models.discriminant.finlda import FiNLDA
 from nirfield_models.discriminant.scatter import Discriminant
 from nirfield_models.progress import track
@@ -21,7 +21,7 @@ from nirfield_models.selection.widen import Widen
 from nirfield_models.voting.estimators import MovingWindowKNN
 
 #: Takes the fitted estimators of one type by their mode's number (0 for one over all modes side by side).
-Draw = Callable[[Training, dict[int, Any]], Chart | Table | None]
+Draw = Callable[[TrainedHead, dict[int, Any]], Chart | Table | None]
 
 _FIGURES: tuple[tuple[type, Draw], ...] = (
     (Discriminant, discriminant.scores),
@@ -41,22 +41,20 @@ _FIGURES: tuple[tuple[type, Draw], ...] = (
 )
 
 
-def method_section(training: Training) -> Section:
-    stages = [
-        (mode, stage) for mode, each in enumerate(training.fitted.estimators) for stage in _stages(each)
-    ]
+def method_section(trained: TrainedHead) -> Section:
+    stages = [(mode, stage) for mode, each in enumerate(trained.fit.estimators) for stage in _stages(each)]
     wanted = [
         (draw, found)
         for kind, draw in _FIGURES
         if (found := {mode: stage for mode, stage in stages if isinstance(stage, kind)})
     ]
-    parts = [draw(training, found) for draw, found in track(wanted, len(wanted), "Drawing the report")]
+    parts = [draw(trained, found) for draw, found in track(wanted, len(wanted), "Drawing the report")]
     return Section(
         "How the model was chosen",
         "Everything in this section comes from the data that chose the model, so it flatters the model. "
         "Only the validation says what new samples will get.",
         charts=[part for part in parts if isinstance(part, Chart)],
-        tables=[leaderboard_table(training.model), *(part for part in parts if isinstance(part, Table))],
+        tables=[leaderboard_table(trained.head), *(part for part in parts if isinstance(part, Table))],
         chose_the_model=True,
     )
 

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
+from nirfield.modelling.train import TrainedHead
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key
-from nirfield.training.summary import Table, percent
-from nirfield.training.train import Training
+from nirfield.wording.models import Table, percent
 from nirfield_models.frozen.spectra import describe_range
 from nirfield_models.splits import group_means
 from nirfield_models.voting.diagnostics import filter_map, mwcc_spectra, shortest_distances, window_map
@@ -22,12 +22,12 @@ _MWCC_POINTS = 11
 _PAIR_COLOURS = drawing.BLUE, drawing.AMBER
 
 
-def voters(training: Training, found: Found) -> Table:
+def voters(trained: TrainedHead, found: Found) -> Table:
     study, rows = found[0].study_, []
     for member in study.chosen.members:
         model, norris = member.model, ", ".join(map(str, member.model.norris))
         rows.append(
-            [study.name(model), _window(training, member), norris, str(model.k), percent(model.accuracy)]
+            [study.name(model), _window(trained, member), norris, str(model.k), percent(model.accuracy)]
         )
     if len(rows) > 1:
         rows.append(["their vote", "", "", "", percent(study.chosen.score.accuracy)])
@@ -35,8 +35,8 @@ def voters(training: Training, found: Found) -> Table:
     return Table("Sub-models (these accuracies chose them, so they flatter)", header, rows)
 
 
-def window_maps(training: Training, found: Found) -> Chart:
-    study, modes = found[0].study_, training.calibration.inputs
+def window_maps(trained: TrainedHead, found: Found) -> Chart:
+    study, modes = found[0].study_, trained.prepared.inputs
     maps = [window_map(study, number) for number in range(len(modes))]
     lowest = min(float(np.nanmin(each.accuracies)) for each in maps)
     figure, axes = drawing.mode_panels(modes, height=3.0 if len(modes) == 1 else 2.3)
@@ -52,7 +52,7 @@ def window_maps(training: Training, found: Found) -> Chart:
     return drawing.chart(figure, "Accuracy by window", caption, [drawing.CHOSEN])
 
 
-def filter_maps(training: Training, found: Found) -> Chart:
+def filter_maps(trained: TrainedHead, found: Found) -> Chart:
     study = found[0].study_
     leader = study.chosen.members[0]
     orders = sorted({norris.order for norris in study.modes[leader.mode].filters[0].filters})
@@ -67,16 +67,18 @@ def filter_maps(training: Training, found: Found) -> Chart:
             drawing.mark_choice(ax, leader.model.norris.gap, leader.model.norris.smoothing)
     axes[0].set_ylabel("Smoothing points S")
     drawing.colour_bar(figure, image, axes, "Accuracy", format=PercentFormatter(1, 0, " %"))
-    caption = f"The leading sub-model's window ({_window(training, leader)}), after each filter of order D."
+    caption = f"The leading sub-model's window ({_window(trained, leader)}), after each filter of order D."
     return drawing.chart(figure, "Accuracy by Norris filter", caption, [drawing.CHOSEN])
 
 
-def mwcc(training: Training, found: Found) -> Chart | None:
-    study, calibration = found[0].study_, training.calibration
-    modes = {n: mode for n, mode in enumerate(calibration.inputs) if len(mode.axis) > _MWCC_POINTS}
+def mwcc(trained: TrainedHead, found: Found) -> Chart | None:
+    study, prepared = found[0].study_, trained.prepared
+    modes = {n: mode for n, mode in enumerate(prepared.inputs) if len(mode.axis) > _MWCC_POINTS}
     if not modes:
         return None
-    means = group_means(np.hstack([units.means for units in calibration.units]), calibration.classes)
+    means = group_means(
+        np.hstack([measurements.means for measurements in prepared.measurements]), prepared.classes
+    )
     pair = min(combinations(range(len(means)), 2), key=lambda p: float(np.std(means[p[0]] - means[p[1]])))
     figure, axes = drawing.panels(2, len(modes), height=2.3 if len(modes) == 1 else 1.8)
     for (number, mode), left, right in zip(modes.items(), axes[::2], axes[1::2], strict=True):
@@ -94,13 +96,13 @@ def mwcc(training: Training, found: Found) -> Chart | None:
         "most alike. Where the difference (right) rises above zero, they differ in shape."
     )
     legend = [
-        Key(f"within {calibration.class_names[own]}", colour, "━")
+        Key(f"within {prepared.class_names[own]}", colour, "━")
         for own, colour in zip(pair, _PAIR_COLOURS, strict=True)
     ]
     return drawing.chart(figure, "MWCC spectra", caption, [*legend, Key("between them", drawing.GREY, "━")])
 
 
-def k_shortest_distances(training: Training, found: Found) -> Chart:
+def k_shortest_distances(trained: TrainedHead, found: Found) -> Chart:
     study = found[0].study_
     members = study.chosen.members[:_MOST_VOTERS_DRAWN]
     figure, axes = drawing.panels(1, len(members), height=2.2 if len(members) == 1 else 1.5, sharex=True)
@@ -113,7 +115,7 @@ def k_shortest_distances(training: Training, found: Found) -> Chart:
         ax.plot(x[~same], distances[~same], "s", c=drawing.RED, ms=3)
         for edge in np.cumsum(study.sets.counts)[:-1]:
             ax.axvline(edge + 0.5, c=drawing.GREY, lw=0.4)
-        ax.set(title=f"{_window(training, member)}, k = {member.model.k}", ylabel="Distance")
+        ax.set(title=f"{_window(trained, member)}, k = {member.model.k}", ylabel="Distance")
         ax.yaxis.set_major_formatter("{x:.3g}")
     axes[-1].set_xlabel("Prediction spectra, by true class")
     caption = "From each spectrum of the prediction half to its k nearest in the calibration half."
@@ -123,7 +125,7 @@ def k_shortest_distances(training: Training, found: Found) -> Chart:
     return drawing.chart(figure, "The k shortest distances", caption, legend)
 
 
-def _window(training: Training, member: Member) -> str:
-    mode, model = training.calibration.inputs[member.mode], member.model
+def _window(trained: TrainedHead, member: Member) -> str:
+    mode, model = trained.prepared.inputs[member.mode], member.model
     window = describe_range(mode.axis[model.start : model.start + model.width], mode.unit)
     return f"{drawing.short(mode.name)}: {window}" if mode.name else window

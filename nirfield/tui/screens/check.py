@@ -25,6 +25,7 @@ from nirfield.tui.widgets.board import Card
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.notes_line import NotesLine
 from nirfield.tui.widgets.row import Row
+from nirfield.wording.models import specification
 
 if TYPE_CHECKING:
     from nirfield.demo import Exhibit
@@ -126,7 +127,9 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         trials = list(self.shared.exhibit.samples if self.shared.exhibit else ())
         names = [name for name, _ in trials]
         after = names.index(run.sample) + 1 if run.sample in names else 0
-        again = run.result is not None and run.result.status == "bad_scan"
+        again = run.result is not None and (
+            run.result.status == "bad_scan" or bool(run.stored and run.stored.awaits_portion)
+        )
         self._offer([(run.sample, run.claim)] if again else trials[after:] + trials[:after])
         self._load_recent()
 
@@ -229,7 +232,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         if chosen and chosen.model.classes:
             line = Text.assemble(plain(claim or "none: only identify", "bold"), ("  ↑ ↓ to change", FAINT))
         else:
-            limits = chosen.model.specification if chosen else ""
+            limits = "; ".join(filter(None, map(specification, chosen.model.heads))) if chosen else ""
             line = plain(f"{limits}, by the model's specification") if limits else Text("none", FAINT)
         self._claim_line.update(line, layout=False)
         self.replot()

@@ -1,10 +1,10 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from nirfield.training.recipe import METHODS, Effort, Recipe, parse_limits
+from nirfield.modelling.recipe import Recipe, parse_limits
 from nirfield.tui.cards import progress_line
 from nirfield.tui.job import Job
 from nirfield.tui.model_files import SUFFIX, ModelFile, unused_path
@@ -16,9 +16,10 @@ from nirfield.tui.widgets.findings import Findings
 from nirfield.tui.widgets.row import Row
 from nirfield.tui.widgets.selector import Selector
 from nirfield_models.files import atomic_write
+from nirfield_models.methods import EFFORTS, method_names
 
 if TYPE_CHECKING:
-    from nirfield.training.train import Training
+    from nirfield.modelling.train import Training
 
 
 class TrainScreen(Page):
@@ -38,8 +39,8 @@ class TrainScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._target, self._method = Selector("target", []), Selector("method", METHODS)
-        self._effort = Selector("effort", get_args(Effort), Recipe.effort)
+        self._target, self._method = Selector("target", []), Selector("method", method_names())
+        self._effort = Selector("effort", EFFORTS, Recipe.effort)
         self._unit, self._limits = (
             Field("unit", placeholder="as in %"),
             Field("limits", placeholder="low:high"),
@@ -110,7 +111,7 @@ class TrainScreen(Page):
 
     def _training(self, job: Job) -> Callable[[], "tuple[Training, ModelFile] | None"]:
         project, target, limits = self.shared.project.path, self._target.value, self._limits.value.strip()
-        choices = {
+        choices: dict[str, Any] = {
             "method": self._method.value,
             "effort": self._effort.value,
             "unit": self._unit.value.strip(),
@@ -118,7 +119,7 @@ class TrainScreen(Page):
         }
 
         def work() -> "tuple[Training, ModelFile] | None":
-            from nirfield.training.train import train
+            from nirfield.modelling.train import train
 
             training = job.run(lambda: train(project, target, limits=parse_limits(limits), **choices))
             if training is None:

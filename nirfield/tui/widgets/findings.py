@@ -10,14 +10,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, ScrollableContainer, VerticalScroll
 from textual.widgets import Static
 
-from nirfield.training.summary import cautions, leaderboard_table, model_facts, unit_of, validation_facts
 from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, plain
 from nirfield.tui.widgets.plot import Curve, Plot
-from nirfield_models.frozen.model import Model
+from nirfield.wording.models import cautions, head_facts, leaderboard_table, validation_facts
+from nirfield_models.frozen.head import Head
 
 if TYPE_CHECKING:
-    from nirfield.training.train import Training
-    from nirfield.training.validation import Validation
+    from nirfield.modelling.train import Training
+    from nirfield_models.fitting.validation import Validation
 
 
 class Findings(Horizontal):
@@ -34,13 +34,13 @@ class Findings(Horizontal):
         yield from (self._figures, self._confusion, self.plot)
 
     def show(self, training: "Training", path: Path) -> None:
-        model = training.model
+        head = training.model.heads[0]
         self._figures.border_title, self._figures.border_subtitle = plain(f"Saved {path.name}"), "PgDn"
-        self._words.update(_words(model))
+        self._words.update(_words(head))
         self._figures.scroll_home(animate=False)
-        self._confusion.display, self.plot.display = bool(model.classes), not model.classes
-        if model.classes:
-            self._matrix.update(_confusion(model))
+        self._confusion.display, self.plot.display = bool(head.classes), not head.classes
+        if head.classes:
+            self._matrix.update(_confusion(head))
         else:
             self.plot.show("Predicted against reference", _predictions(training.validation))
 
@@ -48,20 +48,20 @@ class Findings(Horizontal):
         self._figures.scroll_relative(y=pages * (self._figures.size.height - 1), animate=False)
 
 
-def _words(model: Model) -> RenderableType:
+def _words(head: Head) -> RenderableType:
     parts: list[RenderableType] = [
-        plain(line, f"bold {DOUBT if model.useful else BAD}") for line in cautions(model)
+        plain(line, f"bold {DOUBT if head.useful else BAD}") for line in cautions(head)
     ]
-    facts = validation_facts(model.validation, unit_of(model)) + model_facts(model)
+    facts = validation_facts(head.validation, head.unit) + head_facts(head)
     parts.append(_grid([plain(name, FAINT), plain(fact)] for name, fact in facts))
-    if (board := leaderboard_table(model)).rows:
+    if (board := leaderboard_table(head)).rows:
         header = [plain(name, FAINT) for name in board.header]
         parts += [
             Text(),
             plain(board.title, "bold"),
             _grid([header, *(list(map(plain, row)) for row in board.rows)]),
         ]
-    parts += [Text.assemble("\n", plain(f"Note: {note}")) for note in model.provenance["notes"]]
+    parts += [Text.assemble("\n", plain(f"Note: {note}")) for note in head.provenance["notes"]]
     return Group(*parts)
 
 
@@ -72,9 +72,9 @@ def _grid(rows: Iterable[Sequence[Text]]) -> Table:
     return grid
 
 
-def _confusion(model: Model) -> Text:
+def _confusion(head: Head) -> Text:
     """Columns are numbered as the rows are, since names would not fit."""
-    counts, names = model.validation["confusion"], [plain(name) for name in model.classes]
+    counts, names = head.validation["confusion"], [plain(name) for name in head.classes]
     width, digits = 1 + len(str(max(len(names), *map(max, counts)))), len(str(len(names)))
     name_width = min(max(name.cell_len for name in names), 14)
     heading = "".join(f"{number:>{width}}" for number in range(1, len(names) + 1))

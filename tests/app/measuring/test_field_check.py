@@ -38,7 +38,8 @@ def check(bench, sample, model, **options):
 
 
 def with_input(model, **changes):
-    return replace(model, inputs=tuple(replace(mode, **changes) for mode in model.inputs))
+    inputs = tuple(replace(mode, **changes) for mode in model.inputs)
+    return replace(model, heads=(replace(model.head(), inputs=inputs),))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nirfield import Project, connect, predict, reports
+from nirfield import Project, combine, connect, predict, reports
 from nirfield.measuring import Bench, Study, run_unattended
 from nirfield.reports.sketch import HEIGHT, WIDTH, sketch
 from nirfield_models.frozen.results import Result
@@ -70,7 +70,7 @@ def test_only_the_simulated_checks_are_marked(read, project):
 
 @pytest.mark.parametrize(("limits", "word"), [((None, None), "OK"), ((5, 30), "PASS"), ((20, 30), "FAIL")])
 def test_a_quantity_has_the_verdict_that_the_screen_gave(read, project, study, ethanol_model, limits, word):
-    model = replace(ethanol_model, judge=replace(ethanol_model.judge, limits=limits))
+    model = combine([ethanol_model], limits={"ethanol": limits})
     result = predict(model, study("ethanol", ["ethanol-12.5"]))[0]
     stored = record(project, project.scans.of_sample("Süd 3"), result)
     text = read(reports.checks_report(project, [stored])).text

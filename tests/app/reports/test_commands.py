@@ -30,7 +30,7 @@ def test_a_failed_report_keeps_the_model_and_the_old_report(nirfield, monkeypatc
     Path("m.html").write_text("old")
     outcome = nirfield(*TRAIN, "--report", "m.html", "--force", code=1)
     assert "The model is saved as m.nirmodel, but its report" in outcome.stderr
-    assert load_model("m.nirmodel").method == "lda-knn"
+    assert load_model("m.nirmodel").head().method == "lda-knn"
     assert Path("m.html").read_text() == "old"
 
 

@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix
 from nirfield import train, validate
 from nirfield.reports import model_report, validation_report
 from nirfield.reports.drawing import with_gaps
-from nirfield.training.recipe import METHODS
+from nirfield_models.methods import method_names
 
 CHOSE = "from the data that chose the model"
 VOTING = ["Accuracy by window", "Accuracy by Norris filter", "MWCC spectra", "The k shortest distances"]
@@ -55,7 +55,7 @@ def brands(milk):
     return train(milk, "label", method="lda-knn")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", method_names())
 def test_each_method_shows_its_figures_and_says_that_they_flatter(read, milk, method):
     training = train(milk, "label" if "knn" in method else "fat", method=method, effort="quick")
     page = read(model_report(training))
@@ -76,7 +76,7 @@ def test_a_useless_model_says_so_first_and_its_confusion_matrix_is_scikit_learns
     assert page.text.index("This model is of no use") < page.text.index("Accuracy")
     expected = confusion_matrix(training.validation.truth, training.validation.answers)
     assert [[int(cell or 0) for cell in row[1:]] for row in page.rows[1:4]] == expected.tolist()
-    assert sum("WRONG" in row for row in page.rows) == training.model.validation["wrong_verdicts"] > 0
+    assert sum("WRONG" in row for row in page.rows) == training.model.head().validation["wrong_verdicts"] > 0
 
 
 def test_a_wrong_lab_value_heads_the_outliers_and_the_largest_errors(read, milk):
@@ -85,7 +85,7 @@ def test_a_wrong_lab_value_heads_the_outliers_and_the_largest_errors(read, milk)
     training = train(with_columns(milk, fat=(fat | {slip: "9"}).get), "fat", method="pls")
     rows = read(model_report(training)).rows
     assert rows[1][:2] == [slip, "9"]
-    assert rows[rows.index(["No.", "Sample", "Reference", "Flagged for"]) + 1][:3] == ["1", slip, "9"]
+    assert rows[rows.index(["Sample", "Reference", "Predicted when held out"]) + 1][:2] == [slip, "9"]
 
 
 def test_a_test_set_and_several_modes(read, study):
@@ -151,7 +151,7 @@ def test_validation_on_the_training_samples_says_so_at_the_top(read, milk, brand
 
 def test_a_real_model_that_fails_on_simulated_samples_says_both(read, study, ethanol_model):
     tables = with_columns(study("ethanol", 12, seed=5), ethanol=lambda sample: str(len(sample) + 80))
-    model = replace(ethanol_model, simulated=False)
+    model = replace(ethanol_model, heads=(replace(ethanol_model.head(), simulated=False),))
     top = read(validation_report(model, validate(model, tables), tables)).text.partition("RMSEP")[0]
     assert "Validated on simulated data" in top
     assert "no better than guessing the mean" in top

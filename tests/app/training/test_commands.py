@@ -39,7 +39,7 @@ def test_train_predict_and_validate_a_class(nirfield, saved):
 
 def test_limits_decide_the_exit_code(nirfield, saved):
     options = "--target", "fat", "--method", "pls", "--unit", "%", "--limits", "3:", "-o", "fat.nirmodel"
-    assert "RMSEP" in nirfield("train", saved("known.csv", "milk", 40), *options).stdout
+    assert "RMSECV" in nirfield("train", saved("known.csv", "milk", 40), *options).stdout
     assert "PASS" in nirfield("predict", "fat.nirmodel", saved("whole.csv", "milk", ["cloverby-901"])).stdout
     assert (
         "FAIL"

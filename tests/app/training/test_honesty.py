@@ -7,9 +7,10 @@ import pytest
 
 from nirfield import NirfieldError, predict, train, transfer, validate
 from nirfield.data import select
-from nirfield.training.columns import days
+from nirfield.modelling.columns import days
 from nirfield_drivers.table import SpectraTable
-from nirfield_models.metrics import beats_chance
+from nirfield_models import ModelError
+from nirfield_models.fitting.metrics import beats_chance
 
 AXIS = np.linspace(1000, 1600, 40)
 BAND = np.exp(-(((AXIS - 1250) / 70) ** 2))
@@ -47,7 +48,7 @@ def model():
 def test_a_narrow_test_set_does_not_condemn_a_good_model():
     table = measured([*AMOUNTS, *np.linspace(3, 3.01, 12)], set=["train"] * 36 + ["test"] * 12)
     model = train(table, "y", method="pls").model
-    assert model.validation["rmsep"] > model.validation["rmsep_of_mean"]
+    assert model.head().validation["rmsep"] > model.head().validation["rmsep_of_mean"]
     assert model.useful
 
 
@@ -56,7 +57,7 @@ def test_one_spectrum_that_the_gate_refuses_does_not_condemn_a_good_model(sets):
     table = measured(AMOUNTS, set=sets)
     table.values[0] += 0.6 * BAND + np.random.default_rng(1).normal(0, 0.2, len(AXIS))
     model = train(table, "y", method="pls").model
-    assert model.validation["rmsep"] > model.validation["rmsep_of_mean"]
+    assert model.head().validation["rmsep"] > model.head().validation["rmsep_of_mean"]
     assert model.useful
 
 
@@ -71,7 +72,7 @@ def test_a_perfect_score_beats_chance_where_few_deals_would_give_it(sizes, beats
 
 def test_a_small_set_is_not_judged_on_a_third_of_it():
     model = train(two_classes(7, 7), "y", method="mw-knn", effort="quick").model
-    assert (model.validation["samples"], model.useful) == (14, True)
+    assert (model.head().validation["samples"], model.useful) == (14, True)
 
 
 def test_a_sample_s_own_error_does_not_widen_the_interval_that_must_cover_it():
@@ -84,19 +85,19 @@ def test_a_sample_s_own_error_does_not_widen_the_interval_that_must_cover_it():
 def test_a_copy_of_a_training_scan_is_no_test_sample():
     table = measured(AMOUNTS, set=["train"] * 24 + ["test"] * 12)
     table.values[24:28] = table.values[:4]
-    assert train(table, "y", method="pls").model.validation["samples"] == 8
+    assert train(table, "y", method="pls").model.head().validation["samples"] == 8
 
 
 def test_bad_scans_do_not_dilute_the_share_rejected(model):
     table = measured(AMOUNTS[:4], seed=1, replicates=3)
     table.values[:3] += 0.1 * np.sin(AXIS)
-    strict = replace(model, inputs=(replace(model.inputs[0], replicates=3),))
+    strict = replace(model, heads=(replace(model.head(), inputs=(replace(model.inputs[0], replicates=3),)),))
     figures = validate(strict, select(table, np.arange(12) < 4)).figures
     assert (figures["bad_scans"], figures["rejected"]) == (1, 1)
 
 
 def test_validating_on_strangers_alone_says_how_many_were_refused(brand_model, study):
-    with pytest.raises(NirfieldError, match="refused 2 of these 2"):
+    with pytest.raises(ModelError, match="refused 2 of these 2"):
         _ = validate(brand_model, study("milk", ["fernhill-1", "fernhill-2"])).figures
 
 
@@ -108,7 +109,7 @@ def test_a_day_is_a_day_whatever_the_hour():
 
 
 def test_a_day_for_each_sample_is_no_coincidence_with_class():
-    assert not train(two_classes(6, 6, day=range(12)), "y", method="lda-knn").model.provenance["notes"]
+    assert not train(two_classes(6, 6, day=range(12)), "y", method="lda-knn").model.head().provenance["notes"]
 
 
 def test_too_few_groups_are_counted_whatever_their_letter_case():
@@ -117,7 +118,7 @@ def test_too_few_groups_are_counted_whatever_their_letter_case():
 
 
 def test_a_fold_that_cannot_be_fitted_says_that_it_is_a_fold():
-    with pytest.raises(NirfieldError, match="too little to validate on"):
+    with pytest.raises(ModelError, match="too little to validate on"):
         train(measured([2.0, *[1.0] * 11]), "y", method="pls")
 
 
@@ -129,7 +130,7 @@ def test_no_answer_is_no_class():
 def test_a_dilution_series_with_a_unit_is_a_quantity():
     table = measured(np.arange(18) % 6)
     assert not train(table, "y", effort="quick", unit="%").model.classes
-    assert "taken for classes" in train(table, "y", effort="quick").model.provenance["notes"][0]
+    assert "taken for classes" in train(table, "y", effort="quick").model.head().provenance["notes"][0]
 
 
 @pytest.mark.parametrize("failed", [np.nan, 5.0])
@@ -137,7 +138,7 @@ def test_a_scan_that_failed_as_a_whole_costs_no_wavelength(failed):
     table = measured(AMOUNTS[:20])
     table.values[3] += failed
     model = train(table, "y", method="pls").model
-    assert (len(model.inputs[0].axis), model.provenance["samples"]) == (len(AXIS), 19)
+    assert (len(model.inputs[0].axis), model.head().provenance["samples"]) == (len(AXIS), 19)
 
 
 def test_padding_does_not_make_the_measured_points_seem_noisy():
@@ -182,7 +183,10 @@ def test_copies_of_a_transfer_sample_count_once(model):
 def test_the_test_set_takes_no_part_in_a_transfer(model):
     table = on_second_unit(measured(AMOUNTS[:20], seed=1, set=["train"] * 12 + ["test"] * 8))
     with_test, without = transfer(model, table), transfer(model, select(table, np.arange(20) < 12))
-    assert (with_test.validation["design"], with_test.validation["samples"]) == ("the test set", 8)
+    assert (with_test.head().validation["design"], with_test.head().validation["samples"]) == (
+        "the test set",
+        8,
+    )
     assert list(predict(with_test, table)) == list(predict(without, table))
 
 
@@ -203,4 +207,4 @@ def test_one_wild_training_sample_does_not_open_the_gate(method):
     assert np.mean(predict(model, fakes).status == "ok") >= 0.85
     fakes.values[:] += 0.015 * np.exp(-(((AXIS - 1500) / 20) ** 2))
     assert set(predict(model, fakes).status) == {"unknown"}
-    assert "which refuses their like: 0-0." in model.provenance["notes"][-1]
+    assert "which refuses their like: 0-0." in model.head().provenance["notes"][-1]

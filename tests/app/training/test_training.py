@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nirfield import NirfieldError, load_tables, predict, train, validate
+from nirfield import USER_ERRORS, NirfieldError, load_tables, predict, train, validate
 from nirfield.data import select
-from nirfield.training.recipe import CLASS_METHODS, QUANTITY_METHODS
 from nirfield_models import ModelError
+from nirfield_models.methods import method_names
 
 
 def with_cells(table, name, by_sample):
@@ -18,7 +18,7 @@ def narrow(tables):
     return [replace(table, axis=table.axis[20:80], values=table.values[:, 20:80]) for table in tables]
 
 
-@pytest.mark.parametrize("method", [*CLASS_METHODS, "auto"])
+@pytest.mark.parametrize("method", method_names("class"))
 def test_each_class_method_names_new_samples(study, method):
     model = train(narrow(study("milk", 45)), "label", method=method, effort="quick").model
     new = narrow(study("milk", [f"{brand}-9{n}" for brand in model.classes for n in range(10, 14)]))
@@ -26,7 +26,7 @@ def test_each_class_method_names_new_samples(study, method):
     assert validate(model, new).figures["accuracy"] >= 0.9
 
 
-@pytest.mark.parametrize("method", [*QUANTITY_METHODS, "auto"])
+@pytest.mark.parametrize("method", method_names("quantity"))
 def test_each_quantity_method_values_new_samples(study, method):
     model = train(narrow(study("milk", 40)), "fat", method=method, effort="quick").model
     figures = validate(model, narrow(study("milk", [f"carton {n}" for n in range(40)]))).figures
@@ -46,9 +46,9 @@ def test_shuffled_targets_give_a_model_that_says_it_is_of_no_use(study, target, 
     assert not model.useful
     assert set(predict(model, table).status) == {"unknown"}
     if target == "label":
-        assert model.validation["accuracy"] < 0.45
+        assert model.head().validation["accuracy"] < 0.45
     else:
-        assert model.validation["rmsep"] > 0.95 * model.validation["rmsep_of_mean"]
+        assert model.head().validation["rmsep"] > 0.95 * model.head().validation["rmsep_of_mean"]
 
 
 def test_the_test_set_takes_no_part_in_the_model(study):
@@ -57,7 +57,10 @@ def test_the_test_set_takes_no_part_in_the_model(study):
     with_test, without = (
         train(t, "fat", method="pls").model for t in (marked, select(table, np.arange(120) < 90))
     )
-    assert (with_test.validation["samples"], with_test.validation["design"]) == (10, "the test set")
+    assert (with_test.head().validation["samples"], with_test.head().validation["design"]) == (
+        10,
+        "the test set",
+    )
     assert list(predict(with_test, table)) == list(predict(without, table))
 
 
@@ -74,19 +77,19 @@ def test_holding_out_batches_shows_what_only_the_batch_tells(study):
         with_cells(replace(table, values=table.values + marks), "day", batch), "label", batch % 2
     )
     by_sample, by_day = (
-        train(table, "label", method="lda-knn", group=group).model for group in (None, "day")
+        train(table, "label", method="lda-knn", group=group).model for group in ("sample", None)
     )
-    assert by_sample.validation["accuracy"] > 0.95
+    assert by_sample.head().validation["accuracy"] > 0.95
     assert not by_day.useful
-    assert any("coincides with measuring day" in note for note in by_sample.provenance["notes"])
+    assert any("coincides with measuring day" in note for note in by_sample.head().provenance["notes"])
 
 
 def test_samples_without_a_lab_value_are_counted(study):
     (table,) = study("milk", 30)
     table = with_cells(table, "fat", ["", "n/a", *table.columns["fat"][6::3]])
     model = train(table, "FAT", method="pls").model
-    assert model.validation["samples"] == 28
-    assert "lack of a value in 'fat': 2." in model.provenance["notes"][0]
+    assert model.head().validation["samples"] == 28
+    assert "lack of a value in 'fat': 2." in model.head().provenance["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,7 @@ def test_samples_without_a_lab_value_are_counted(study):
     ],
 )
 def test_a_target_that_cannot_be_modelled_says_why(study, cells, method, message):
-    with pytest.raises(NirfieldError, match=message):
+    with pytest.raises(USER_ERRORS, match=message):
         train(with_cells(*study("milk", 12), "y", cells), "y", method=method)
 
 
@@ -121,7 +124,9 @@ def test_two_files_are_not_taken_for_replicates_unless_they_say_so(study):
     with pytest.raises(NirfieldError, match="both have sample 'alderlea-001'"):
         train([first, second], "fat", method="pls")
     later = replace(second, columns=second.columns | {"replicate": ["4", "5", "6"] * 12})
-    assert train([first, later], "fat", method="pls").model.validation["by_unit"]["samples"] == 24
+    assert (
+        train([first, later], "fat", method="pls").model.head().validation["by_measurement"]["samples"] == 24
+    )
 
 
 def test_letter_case_makes_no_new_class(study, brand_model):
@@ -141,28 +146,28 @@ def test_a_constant_column_is_named_and_does_no_harm(study):
     (table,) = narrow(study("milk", 30))
     table.values[:, 7] = 0.5
     model = train(table, "fat", method="mdw-pls").model
-    assert model.validation["rpd"] > 3
-    assert f"column at {table.axis[7]:g} is constant" in model.provenance["notes"][0]
+    assert model.head().validation["rpd"] > 3
+    assert f"column at {table.axis[7]:g} is constant" in model.head().provenance["notes"][0]
 
 
 def test_one_wild_spectrum_does_not_decide_the_factors(data):
     for seed in range(3):
         model = train(data / "diesel" / "nir.csv", "TOTAL", method="pls", seed=seed).model
-        assert model.validation["rmsep_accepted"] < 0.7
+        assert model.head().validation["rmsep_accepted"] < 0.7
 
 
 def test_real_powders_are_named_and_an_unseen_one_is_not(data):
     (table,) = load_tables(data / "powders" / "nirscan.csv")
     seen = np.array(table.columns["label"]) != "lactose"
     model = train(select(table, seen), "label", method="finlda-knn").model
-    assert model.validation["accuracy"] >= 0.99
-    assert model.validation["rejected"] <= 0.08
+    assert model.head().validation["accuracy"] >= 0.99
+    assert model.head().validation["rejected"] <= 0.08
     assert set(predict(model, select(table, ~seen)).status) == {"unknown"}
 
 
 def test_the_real_sucrose_model_covers_triplicates_and_refuses_milk(data):
     model = train(data / "sucrose" / "nirscan.csv", "sucrose", method="pls").model
-    assert model.validation["by_unit"]["rejected"] <= 0.1
-    assert model.validation["by_unit"]["coverage"] >= 0.9
+    assert model.head().validation["by_measurement"]["rejected"] <= 0.1
+    assert model.head().validation["by_measurement"]["coverage"] >= 0.9
     drinks = predict(model, data / "drinks" / "nirscan.csv")
     assert {result.status for result in drinks if "milk" in result.sample} == {"unknown"}

@@ -6,8 +6,8 @@ import pytest
 from nirfield import NirfieldError, Project, connect, load_tables, predict, train, transfer
 from nirfield.data import select
 from nirfield.measuring import Bench, Study, run_unattended
-from nirfield_models.metrics import rmse
-from nirfield_models.standardisation import piecewise_direct
+from nirfield_models.fitting.metrics import rmse
+from nirfield_models.fitting.standardisation import piecewise_direct
 from nirfield_simulators.scenarios import SCENARIOS
 
 BRANDS = SCENARIOS["milk"].labels
@@ -46,7 +46,7 @@ def test_a_second_unit_never_fails_a_genuine_claim_and_works_after_a_transfer(fi
         assert set(own) <= {"ok", "not_transferred"}
 
     moved = transfer(first_model, on_unit(unit, cartons(range(200, 203))))
-    assert moved.provenance["parent"] == first_model.checksum
+    assert moved.head().provenance["parent"] == first_model.checksum
     assert np.mean([r.label == r.sample.split("-")[0] for r in predict(moved, genuine)]) >= 0.85
     assert set(predict(moved, fakes).status) == {"unknown"}
     with pytest.raises(NirfieldError, match="Transfer its parent"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nirfield import predict
+from nirfield import combine, predict
 from nirfield.data import select
 from nirfield_models import ModelError
 
@@ -98,7 +98,7 @@ def test_scans_from_the_wrong_cuvette_get_no_value(ethanol_model, study):
 def test_a_spoiled_mode_loses_its_weight_and_the_rest_still_cover(ethanol_model, study):
     tables = study("ethanol", 40, seed=7)
     known = np.array(tables[0].columns["ethanol"][::3], float)
-    best = int(np.argmin([member.rmsecv for member in ethanol_model.judge.members]))
+    best = int(np.argmin([member.rmsecv for member in ethanol_model.head().judge.members]))
     tables[best] = replace(tables[best], values=tables[best].values + 0.05 * np.sin(tables[best].axis / 20))
     results, name = predict(ethanol_model, tables), ethanol_model.inputs[best].name
     assert all(result.modes[name]["weight"] == 0 for result in results)
@@ -112,10 +112,9 @@ def test_the_whole_interval_must_lie_inside_the_limits(ethanol_model, study):
     tables = study("ethanol", 1)
     (free,) = predict(ethanol_model, tables)
 
-    def status(*limits):
-        return predict(replace(ethanol_model, judge=replace(ethanol_model.judge, limits=limits)), tables)[
-            0
-        ].status
+    def judged(*limits):
+        return predict(combine([ethanol_model], limits={"ethanol": limits}), tables)[0]
 
-    assert status(free.low - 0.01, free.high + 0.01) == "ok"
-    assert status(free.value, None) == status(None, free.low - 1) == "out_of_spec"
+    assert judged(free.low - 0.01, free.high + 0.01).status == "ok"
+    assert judged(None, free.low - 1).status == "out_of_spec"
+    assert (judged(free.value, None).status, judged(free.value, None).value) == ("inconclusive", free.value)

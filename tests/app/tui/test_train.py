@@ -49,7 +49,7 @@ async def test_a_training_shows_progress_and_stops(ui, monkeypatch, key):
         finally:
             ended.set()
 
-    monkeypatch.setattr(import_module("nirfield.training.train"), "train", endless)
+    monkeypatch.setattr(import_module("nirfield.modelling.train"), "train", endless)
     async with ui() as user:
         await user.press("f5", then="◂ label ▸")
         await user.enter(then="Trying everything")

@@ -8,9 +8,9 @@ from benchmarks.common import load
 from nirfield_models.auto.regressor import AutoRegressor
 from nirfield_models.designs import kennard_stone
 from nirfield_models.errors import ModelError
+from nirfield_models.fitting.metrics import rmse
 from nirfield_models.frozen import file
 from nirfield_models.frozen.steps import Step
-from nirfield_models.metrics import rmse
 from nirfield_models.progress import reporting
 from nirfield_models.regression.pls import PLS
 

@@ -7,18 +7,20 @@ from sklearn.utils.estimator_checks import check_estimator
 from nirfield_models.base import freeze
 from nirfield_models.designs import kennard_stone
 from nirfield_models.errors import ModelError
+from nirfield_models.methods import METHODS as ROWS
+from nirfield_models.methods import fit_method
 from nirfield_models.progress import reporting
 from nirfield_models.regression.mlr import MLR
 from nirfield_models.regression.pls import PLS
 from nirfield_models.selection.mc_uve import MCUVE
-from nirfield_models.selection.methods import METHODS, fit_method
 from nirfield_models.selection.mw_pls import MWPLS
 from nirfield_models.selection.opwc import OPWC
 from nirfield_models.selection.spa import SPA
 from nirfield_models.selection.widen import Widen
 from tests.models.regression.refit import corn_oil, mixtures
 
-SELECTING = [name for name in METHODS if name != "pls"]
+SELECTING = [row.name for row in ROWS if row.builder.startswith("selection")]
+METHODS = ["pls", *SELECTING]
 X, y = mixtures(12, 30)
 
 

@@ -1,0 +1,1 @@
+"""From labelled spectra to a validated head."""

@@ -1,0 +1,64 @@
+"""What one fit leaves behind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from nirfield_models.arrays import Floats, Indices
+from nirfield_models.fitting.dataset import Dataset
+from nirfield_models.fitting.prepared import Prepared
+from nirfield_models.frozen.blends import WeightedSum
+from nirfield_models.frozen.gate import Gate
+from nirfield_models.frozen.head import judged, sort_by_mode
+from nirfield_models.frozen.inputs import ModeInput, Readings
+from nirfield_models.frozen.judges.judge import Judge
+from nirfield_models.frozen.results import Results
+from nirfield_models.frozen.steps import Affine, Chain, Step, Take
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`inputs` are the modes that the judge uses, and `columns` the points of each that decide the answer.
+
+    `estimators` keep what the searches found: one a calibrated mode, or one for all modes side by side.
+    """
+
+    inputs: tuple[ModeInput, ...]
+    judge: Judge
+    columns: tuple[Indices, ...] = ()
+    estimators: tuple[BaseEstimator, ...] = ()
+
+    def predict(self, data: Dataset) -> Results:
+        return judged(self.inputs, self.judge, data.samples.tolist(), data.batches)
+
+    def read(self, data: Dataset) -> list[Readings]:
+        by_mode = sort_by_mode(self.inputs, data.batches)
+        return [mode.read(own, len(data)) for mode, own in zip(self.inputs, by_mode, strict=True)]
+
+    def gated_means(self, data: Prepared) -> list[tuple[Gate, Floats]]:
+        """Each gate, with the measurements in its mode."""
+        by_name = {mode.name: own for mode, own in zip(data.inputs, data.measurements, strict=True)}
+        return [
+            (gate, by_name[mode.name].means) for gate, mode in zip(self.judge.gates, self.inputs, strict=True)
+        ]
+
+
+def last_step(estimator: BaseEstimator) -> BaseEstimator:
+    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+
+
+def columns_read(step: Step, points: int) -> Indices:
+    """The points that a chain's selections keep, and that its first projection gives any weight."""
+    if isinstance(step, WeightedSum):
+        return np.unique(np.hstack([columns_read(term, points) for term in step.steps]))
+    columns = np.arange(points)
+    for link in step.steps if isinstance(step, Chain) else (step,):
+        if isinstance(link, Affine):
+            return np.unique(
+                columns[link.matrix.reshape(len(columns), -1).any(axis=1)] if link.matrix.any() else columns
+            )
+        if isinstance(link, Take):
+            columns = columns[link.columns]
+    return np.unique(columns)

@@ -1,0 +1,157 @@
+"""Naming a class: a method's voters, a gate on each mode that they use, and the margin to be named."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nirfield_models.arrays import Array, Floats, Indices, Mask
+from nirfield_models.errors import ModelError
+from nirfield_models.fitting.dataset import Dataset
+from nirfield_models.fitting.fit import Fit, columns_read
+from nirfield_models.fitting.folds import Fold
+from nirfield_models.fitting.gates import fit_class_gate
+from nirfield_models.fitting.margins import with_margins
+from nirfield_models.fitting.metrics import beats_chance, chance_accuracy, confusion_matrix
+from nirfield_models.fitting.prepared import Prepared
+from nirfield_models.fitting.tasks.task import Task
+from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
+from nirfield_models.frozen.judges.classes import ANY_MARGIN, Band, Classifier
+from nirfield_models.frozen.panel import Panel
+from nirfield_models.frozen.records import ClassFigures, Figures, Overlap
+from nirfield_models.methods import Settings
+from nirfield_models.splits import group_means
+from nirfield_models.words import some_of
+
+#: Two classes are similar if this share of one lies within the other's gate.
+_SIMILAR = 0.25
+
+
+class ClassValidation(Validation):
+    @cached_property
+    def answers(self) -> Array:
+        return np.array([result.nearest or "" for result in self.results], str)
+
+    @cached_property
+    def scored(self) -> Mask:
+        return np.isin(self.answers, self.classes) & np.isin(self.truth, self.classes)
+
+    @property
+    def convincing(self) -> bool:
+        return beats_chance(self.truth[self.scored], self.answers[self.scored])
+
+    @property
+    def hopeless(self) -> bool:
+        figures = self.figures
+        enough = figures["samples"] >= ENOUGH_TO_CONDEMN and len(figures["classes"]) > 1
+        return enough and figures["accuracy"] <= figures["chance"]
+
+    @property
+    def outliers(self) -> list[int]:
+        """Those that were given another class's name, the most clearly first."""
+        wrong: list[int] = np.flatnonzero(self.trusted & self.scored & (self.answers != self.truth)).tolist()
+        return sorted(wrong, key=lambda row: -self.results[row].candidates[0]["score"])
+
+    def _with_own_figures(self, common: Figures) -> Figures:
+        right, trusted, scored = self.answers == self.truth, self.trusted, self.scored
+        outsiders = self.judged & ~np.isin(self.truth, self.classes)
+        if not scored.any():
+            raise ModelError(
+                f"No sample in {self.design} is of a class that the model knows. It refused "
+                f"{(outsiders & ~trusted).sum()} of these {outsiders.sum()}. For the other figures, add "
+                "samples of its own classes."
+            )
+        by_class: dict[str, ClassFigures] = {
+            name: {
+                "samples": int(own.sum()),
+                "accuracy": float(right[own].mean()),
+                "rejected": self.share(own, "unknown", "not_transferred"),
+                "inconclusive": self.share(own, "inconclusive"),
+            }
+            for name in self.classes
+            if (own := scored & (self.truth == name)).any()
+        }
+        return {
+            **common,
+            "accuracy": float(right[scored].mean()),
+            "accuracy_spread": float(
+                np.std([c["accuracy"] for c in by_class.values()], ddof=len(by_class) > 1)
+            ),
+            "chance": chance_accuracy(self.truth[scored], self.answers[scored]),
+            "wrong_verdicts": int((trusted & ~right & scored).sum()),
+            "wrong_inconclusive": int(((self.status == "inconclusive") & ~right & scored).sum()),
+            "classes": by_class,
+            "confusion": confusion_matrix(self.truth, self.answers, self.classes),
+            "outsiders": int(outsiders.sum()),
+            "outsiders_accepted": int((outsiders & trusted).sum()),
+        }
+
+
+class ClassTask(Task):
+    validation = ClassValidation
+    fewest_groups = 3
+    needs_every_fold = False
+
+    def strata(self, data: Dataset) -> Array:
+        return data.truth
+
+    def check_enough(self, data: Dataset, target: str) -> None:
+        names = np.unique(data.truth).tolist()
+        if len(names) < 2:
+            raise ModelError(
+                f"The training data has only one class ({some_of(names)}). Telling classes apart needs at "
+                "least two: add samples of what it could be mistaken for."
+            )
+        if sum(len(np.unique(data.groups[data.truth == name])) > 1 for name in names) < 2:
+            raise ModelError(
+                f"No two classes in '{target}' were each measured in two or more separate samples or groups, "
+                "so nothing is left to validate on. Scans with one id are one sample: measure separate "
+                "portions, each under its own id."
+            )
+
+    def fit(self, data: Prepared, settings: Settings) -> Fit:
+        panel, estimators = settings.methods[0].building(settings)(data)
+        used, classes = panel.modes, data.classes
+        inputs, measurements = zip(
+            *((data.inputs[mode], data.measurements[mode]) for mode in used), strict=True
+        )
+        rejection = settings.false_rejection / len(used)
+        gates, outer_limits = zip(
+            *(fit_class_gate(own, classes, rejection, settings.seed) for own in measurements), strict=True
+        )
+        voters = tuple(replace(voter, mode=used.index(voter.mode)) for voter in panel.voters)
+        judge = Classifier(
+            classes=data.class_names,
+            panel=Panel(voters),
+            gates=gates,
+            bands=tuple(_band(own.scans, classes) for own in measurements),
+            outer_limit=max(outer_limits),
+            least_margins=(ANY_MARGIN,) * len(data.class_names),
+        )
+        columns = tuple(
+            np.unique(np.hstack([columns_read(v.step, len(mode.axis)) for v in voters if v.mode == index]))
+            for index, mode in enumerate(inputs)
+        )
+        return Fit(inputs, judge, columns, estimators)
+
+    def calibrated(
+        self, fit: Fit, folds: Sequence[Fold], replicates: Sequence[int]
+    ) -> tuple[Fit, list[Fold]]:
+        return with_margins(fit, folds, replicates)
+
+    def with_training_figures(self, figures: Figures, data: Prepared, fit: Fit) -> Figures:
+        names, classes = data.class_names, data.classes
+        within = np.all([gate.distances_to_each(X) <= 1 for gate, X in fit.gated_means(data)], axis=0)
+        shares = group_means(within.astype(np.float64), classes)
+        overlaps: list[Overlap] = [
+            {"label": names[own], "passes_as": names[other], "share": float(shares[own, other])}
+            for own, other in np.argwhere(shares >= _SIMILAR)
+            if own != other
+        ]
+        return {**figures, "overlaps": overlaps}
+
+
+def _band(scans: Floats, classes: Indices) -> Band:
+    edges = [np.quantile(scans[classes == c], [0.025, 0.975], axis=(0, 1)) for c in np.unique(classes)]
+    return Band(group_means(scans.mean(axis=1), classes), *np.swapaxes(edges, 0, 1))

@@ -1,0 +1,119 @@
+"""Fit, validate, and refit on everything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nirfield_models.arrays import Mask
+from nirfield_models.errors import ModelError
+from nirfield_models.fitting.dataset import Dataset
+from nirfield_models.fitting.findings import remarks
+from nirfield_models.fitting.fit import Fit
+from nirfield_models.fitting.folds import Fold, deal, held_out_results
+from nirfield_models.fitting.prepared import Prepared, prepare
+from nirfield_models.fitting.tasks import TASKS
+from nirfield_models.fitting.tasks.task import Task
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.records import Figures
+from nirfield_models.methods import Settings
+from nirfield_models.parallel import one_blas_thread
+from nirfield_models.progress import track
+from nirfield_models.words import some_of
+
+#: With fewer samples or groups, a third is too few to show that a model beats chance, and folds are cheap.
+_FEWEST_FOR_A_THIRD = 30
+
+
+@dataclass(frozen=True, eq=False)
+class ValidatedFit:
+    """`validation` is on the test set if there is one, and is otherwise `cross_validation`."""
+
+    fit: Fit
+    prepared: Prepared
+    validation: Validation
+    cross_validation: Validation
+    figures: Figures
+    notes: list[str]
+
+    @property
+    def useful(self) -> bool:
+        return self.cross_validation.convincing and not self.validation.hopeless
+
+
+def fit_and_validate(
+    data: Dataset, test: Dataset, settings: Settings, target: str, grouped_by: str
+) -> ValidatedFit:
+    """`target` and `grouped_by` name the answers and the groups of `data`, for messages."""
+    (method,) = settings.methods
+    task = TASKS[method.kind]
+    task.check_enough(data, target)
+    design, held_out = _plan(data, task, settings)
+    prepared = prepare(data, [settings.replicates] * len(data.modes))
+    with one_blas_thread():
+        fit, folds = task.calibrated(*_fit_all(data, prepared, held_out, task, settings), prepared.replicates)
+        cross_validation, figures = _validate(f"{design}, by {grouped_by}", folds, prepared, task)
+        validation = cross_validation
+        modes = {mode.name for fold in folds for mode in fold.fit.inputs}
+        if modes != {mode.name for mode in fit.inputs}:
+            figures["other_modes"] = [mode.name for mode in prepared.inputs if mode.name in modes]
+        if len(test):
+            validation, on_test = _validate("the test set", [Fold(fit, test)], prepared, task)
+            figures = {**on_test, "cross_validation": figures}
+        figures = task.with_training_figures(figures, prepared, fit)
+    notes = [*prepared.notes, *_outlier_note(cross_validation), *remarks(prepared, fit)]
+    return ValidatedFit(fit, prepared, validation, cross_validation, figures, notes)
+
+
+def _plan(data: Dataset, task: Task, settings: Settings) -> tuple[str, list[Mask]]:
+    """The design in words, and the samples that each fold holds out."""
+    exhaustive = settings.effort in settings.methods[0].exhaustive
+    thirds = exhaustive and len(np.unique(data.groups)) >= _FEWEST_FOR_A_THIRD
+    folds = deal(data.groups, task.strata(data), 3 if thirds else 5, settings.seed)
+    if thirds and not task.needs_every_fold:
+        return "a held-out third", [folds == 0]
+    return f"{folds.max() + 1}-fold cross-validation", [folds == fold for fold in np.unique(folds)]
+
+
+def _fit_all(
+    data: Dataset, prepared: Prepared, held_out: Sequence[Mask], task: Task, settings: Settings
+) -> tuple[Fit, list[Fold]]:
+    """The fit on all of `data`, and one without each set of samples."""
+
+    def without(samples: Mask) -> Fit:
+        try:
+            return task.fit(prepare(data.subset(~samples), prepared.replicates), settings)
+        except ModelError as error:
+            raise ModelError(
+                "The data is too little to validate on. Measure more separate samples or groups, or hold out "
+                f"by sample. With {some_of(data.samples[samples])} held out, the rest could not be "
+                f"fitted: {error}"
+            ) from error
+
+    final, *others = [
+        task.fit(prepared, settings) if samples is None else without(samples)
+        for samples in track([None, *held_out], len(held_out) + 1, "Fitting and validating")
+    ]
+    return final, [Fold(fit, data.subset(samples)) for fit, samples in zip(others, held_out, strict=True)]
+
+
+def _validate(
+    design: str, folds: Sequence[Fold], prepared: Prepared, task: Task
+) -> tuple[Validation, Figures]:
+    """By sample, as `predict` judges; and by measurement, as in the field, where samples have several."""
+    classes, replicates = prepared.class_names, prepared.replicates
+    spread = 0.0 if classes else float(prepared.truth.std())
+    by_sample = task.validation(design, *held_out_results(folds), classes, calibration_spread=spread)
+    figures = by_sample.figures.copy()
+    if sum(len(fold.measurements(replicates)[0]) for fold in folds) > len(by_sample.results):
+        figures["by_measurement"] = task.validation(
+            design, *held_out_results(folds, replicates), classes
+        ).figures
+    return by_sample, figures
+
+
+def _outlier_note(validation: Validation) -> list[str]:
+    ids = some_of((repr(validation.results[row].sample) for row in validation.outliers), 10)
+    return [f"Possible outliers, worst first, all kept: {ids}. Check their scans and known answers."] * bool(
+        ids
+    )

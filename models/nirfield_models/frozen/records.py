@@ -1,0 +1,85 @@
+"""What a head records of how it was built and tested. They are stored, and printed, as JSON."""
+
+from typing import Any, Required, TypedDict
+
+
+class ClassFigures(TypedDict):
+    samples: int
+    accuracy: float
+    rejected: float
+    inconclusive: float
+
+
+class Overlap(TypedDict):
+    """`share` of the samples of class `label` lie within the gate of `passes_as`."""
+
+    label: str
+    passes_as: str
+    share: float
+
+
+class Figures(TypedDict, total=False):
+    """A validation. Rates are shares of the samples whose scans could be read."""
+
+    design: Required[str]
+    samples: Required[int]
+    #: The share called `unknown` or `not_transferred`.
+    rejected: Required[float]
+    bad_scans: Required[int]
+    inconclusive: float
+    #: The modes that the validated fits used, where those are not the saved model's.
+    other_modes: list[str]
+
+    accuracy: float
+    accuracy_spread: float
+    chance: float
+    wrong_verdicts: int
+    #: The `inconclusive` samples whose raw answer was wrong, which a second portion might get wrongly named.
+    wrong_inconclusive: int
+    classes: dict[str, ClassFigures]
+    confusion: list[list[int]]
+    outsiders: int
+    outsiders_accepted: int
+    overlaps: list[Overlap]
+
+    rmsep: float
+    bias: float
+    sep: float | None
+    slope: float | None
+    r: float | None
+    rpd: float | None
+    rmsep_of_mean: float
+    rmsep_accepted: float | None
+    coverage: float | None
+    rmsep_by_mode: dict[str, float | None]
+
+    #: The same for one measurement at a time, where samples have several.
+    by_measurement: "Figures"
+    #: The training set's, where these figures are a test set's.
+    cross_validation: "Figures"
+    before_transfer: "Figures"
+
+
+class Candidate(TypedDict):
+    name: str
+    score: float
+    chosen: bool
+
+
+class Provenance(TypedDict, total=False):
+    nirfield: Required[str]
+    #: The fields of `Recipe`.
+    recipe: Required[dict[str, Any]]
+    data: Required[list[str]]
+    samples: Required[int]
+    notes: Required[list[str]]
+    #: By mode, the first and last axis point of each run of points that decide the answer.
+    wavelengths: Required[dict[str, list[list[float]]]]
+    leaderboard: Required[list[Candidate]]
+    fingerprints: Required[list[str]]
+    #: What validation held out whole, besides the sample: instrument, batch, lot, day or a named column.
+    tested_across: Required[list[str]]
+
+    parent: str
+    correction: str
+    gate_widening: float

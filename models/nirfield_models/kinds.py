@@ -1,0 +1,5 @@
+"""The kinds of answer."""
+
+from typing import Literal
+
+Kind = Literal["class", "quantity"]

@@ -1,0 +1,170 @@
+"""What the text columns say of each sample: its class or value, its set and its group."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from nirfield.data import column
+from nirfield.errors import NirfieldError
+from nirfield_drivers.table import ORIGIN_COLUMNS, SpectraTable
+from nirfield_models.kinds import Kind
+from nirfield_models.words import some_of
+
+_NOT_MEASURED = {"na", "n/a", "#n/a", "nan", "null", "-", "?"}
+_TIME_OF_DAY = re.compile(r"[T ]+\d\d?:\d\d.*")
+#: `<8.8`, `8.7 %` or `12 g/kg`: an amount, though not a plain number.
+_AMOUNT = re.compile(r"[<>≤≥~]=? *-?\d[\d.,]*.*|-?\d+([.,]\d+ *\D.*| *%| +\S+/\S+)")
+_SETS = {
+    **dict.fromkeys(("train", "training", "cal", "calibration"), False),
+    **dict.fromkeys(("test", "val", "validation"), True),
+}
+
+
+def target_columns(tables: Iterable[SpectraTable]) -> list[str]:
+    """The columns that a model could be trained for."""
+    filled = (name for table in tables for name, cells in table.columns.items() if any(cells))
+    others = (
+        "sample",
+        "replicate",
+        "set",
+        "claim",
+        "portion",
+        "batch",
+        "lot",
+        "day",
+        "date",
+        *ORIGIN_COLUMNS,
+    )
+    return [name for name in dict.fromkeys(filled) if name.casefold() not in others]
+
+
+def heading(table: SpectraTable, name: str) -> str:
+    """`name` as the table spells it."""
+    return (
+        name
+        if name in table.columns
+        else next((h for h in table.columns if h.casefold() == name.casefold()), name)
+    )
+
+
+def has_cells(tables: Iterable[SpectraTable], name: str) -> bool:
+    return any(any(table.columns.get(heading(table, name), ())) for table in tables)
+
+
+def claims(tables: Sequence[SpectraTable]) -> dict[str, str]:
+    """What each sample is said to be. Of several claims for one, the last stands."""
+    return {
+        sample: cell
+        for table in tables
+        if (name := heading(table, "claim")) in table.columns
+        for sample, cell in zip(table.columns["sample"], table.columns[name], strict=True)
+        if cell
+    }
+
+
+def levels(tables: Sequence[SpectraTable], factor: str) -> dict[str, str]:
+    """Each sample's instrument, batch, lot or day: that of its first scan to state one."""
+    if factor.casefold() in ("day", "date"):
+        return days(tables)
+    found: dict[str, str] = {}
+    for table in tables:
+        for sample, cell in zip(table.columns["sample"], column(table, heading(table, factor)), strict=True):
+            if cell:
+                found.setdefault(sample, cell)
+    return found
+
+
+def find_column(tables: Sequence[SpectraTable], name: str) -> str:
+    names = list(dict.fromkeys(heading for table in tables for heading in table.columns))
+    alike = [name] if name in names else [other for other in names if other.casefold() == name.casefold()]
+    if len(alike) != 1:
+        others = some_of(target_columns(tables), 20) or "none with labels or lab values"
+        raise NirfieldError(f"The data has no column '{name}'. It has: {others}.")
+    return alike[0]
+
+
+def by_sample(tables: Sequence[SpectraTable], name: str) -> dict[str, str]:
+    """Each sample's cell, where it has one. One filled row speaks for the sample, and rows must agree."""
+    cells: dict[str, str] = {}
+    for table in tables:
+        for sample, cell in zip(table.columns["sample"], column(table, name), strict=True):
+            first = cells.setdefault(sample, cell) if cell else cell
+            if first.casefold() != cell.casefold() and (
+                _number(cell) is None or _number(cell) != _number(first)
+            ):
+                raise NirfieldError(
+                    f"Sample '{sample}' has both '{first}' and '{cell}' in column '{name}'. Scans with one "
+                    "id are replicates of one sample: correct the cell, or give each sample its own id, "
+                    "as with `sample_column=kind+sample`."
+                )
+    return cells
+
+
+def days(tables: Sequence[SpectraTable]) -> dict[str, str]:
+    """The day of each sample's first scan, from a `day` or `date` column or the scan times."""
+    found: dict[str, str] = {}
+    for table in tables:
+        named = [cells for name, cells in table.columns.items() if name.casefold() in ("day", "date")]
+        cells = named[0] if named else column(table, "time")
+        for sample, cell in zip(table.columns["sample"], cells, strict=True):
+            if cell:
+                found.setdefault(sample, _TIME_OF_DAY.sub("", cell))
+    return found
+
+
+def test_samples(tables: Sequence[SpectraTable]) -> set[str]:
+    cells = by_sample(tables, "set")
+    if strange := sorted({cell for cell in cells.values() if cell.casefold() not in _SETS}):
+        raise NirfieldError(
+            f"The column 'set' holds {some_of(strange)}, but it must say train or test. If it means "
+            "something else, rename it, as with `rename=Set=split`."
+        )
+    return {sample for sample, cell in cells.items() if _SETS[cell.casefold()]}
+
+
+def measured(cells: dict[str, str]) -> dict[str, str]:
+    """Without the cells that only say that there is no answer. `Na` may be sodium."""
+    return {s: cell for s, cell in cells.items() if cell.casefold() not in _NOT_MEASURED or cell == "Na"}
+
+
+def kind_of(name: str, cells: Iterable[str], has_unit: bool) -> Kind:
+    """Text is a class, and so are unitless whole numbers that count up from 0 or 1, several samples each."""
+    cells = list(cells)
+    numbers = [_number(cell) for cell in cells]
+    texts = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
+    amounts = any(map(_AMOUNT.fullmatch, texts))
+    distinct = sorted({number for number in numbers if number is not None})
+    if name.casefold() in ("label", "class") or 2 * sum(not _AMOUNT.fullmatch(t) for t in texts) > len(cells):
+        return "class"
+    codes = any(distinct == list(range(first, first + len(distinct))) for first in (0, 1))
+    return (
+        "class" if codes and len(numbers) >= 3 * len(distinct) and not (has_unit or amounts) else "quantity"
+    )
+
+
+def targets(name: str, cells: dict[str, str], kind: Kind, classes: Sequence[str]) -> dict[str, str | float]:
+    """Each sample's label or lab value.
+
+    Letter case makes no new class: a label is spelt as in `classes`, or else as most samples spell it.
+    """
+    if kind == "class":
+        rarest_first = [label for label, _ in reversed(Counter(cells.values()).most_common())]
+        spelling = {label.casefold(): label for label in (*rarest_first, *classes)}
+        return {sample: spelling[cell.casefold()] for sample, cell in cells.items()}
+    if texts := [
+        f"'{cell}' for sample '{sample}'" for sample, cell in cells.items() if _number(cell) is None
+    ]:
+        raise NirfieldError(
+            f"Column '{name}' holds {some_of(texts, 3)}, where a plain number is needed. Correct or empty "
+            "those cells; for classes, set the kind to class."
+        )
+    return {sample: float(cell) for sample, cell in cells.items()}
+
+
+def _number(cell: str) -> float | None:
+    try:
+        number = float(cell)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

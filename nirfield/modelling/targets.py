@@ -1,0 +1,77 @@
+"""From the choices of a training to one recipe for each target."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nirfield.errors import NirfieldError
+from nirfield.modelling import columns
+from nirfield.modelling.recipe import Recipe
+from nirfield_drivers.table import SpectraTable
+from nirfield_models.kinds import Kind
+from nirfield_models.methods import Settings, method_names
+from nirfield_models.words import some_of
+
+#: These belong to one target, so among several they must name it.
+_OF_ONE_TARGET = ("unit", "limits", "kind")
+
+
+def recipes(
+    tables: Sequence[SpectraTable], targets: Sequence[str], choices: Mapping[str, Any]
+) -> list[Recipe]:
+    """A choice is one value, or a mapping from targets to values in which "" stands for the others.
+
+    A method, `factors` and `as_published` go to the targets that they suit.
+    """
+    names = [columns.find_column(tables, target) for target in targets]
+    if not names or len(set(names)) < len(names):
+        raise NirfieldError(f"Name each target once. These are: {some_of(names, 20) or 'none'}.")
+    own: dict[str, dict[str, Any]] = {name: {} for name in ("", *names)}
+    spellings = {name.casefold(): name for name in own}
+    for choice, values in choices.items():
+        for target, value in values.items() if isinstance(values, Mapping) else [("", values)]:
+            if target.casefold() not in spellings:
+                raise NirfieldError(
+                    f"'{target}' has a {choice}, but is no target. They are: {some_of(names, 20)}."
+                )
+            if value != getattr(Recipe, choice, ...) or target:
+                own[spellings[target.casefold()]][choice] = value
+    shared = own.pop("")
+    if len(names) == 1:
+        return [_with_kind(tables, Recipe(target=names[0], **shared | own[names[0]]))]
+    kinds = {name: _with_kind(tables, Recipe(target=name, **_about_kind(own[name]))).kind for name in names}
+    for choice in sorted(shared, key=lambda choice: choice != "method"):
+        suited = [name for name in names if _suits(choice, shared[choice], kinds[name], own[name])]
+        if not suited or (choice in _OF_ONE_TARGET and len(suited) > 1):
+            raise NirfieldError(
+                f"The {choice} suits {some_of(suited) or 'none of the targets'}. Say which target it is for, "
+                "as in TARGET=VALUE."
+            )
+        for name in suited:
+            own[name].setdefault(choice, shared[choice])
+    return [_with_kind(tables, Recipe(target=name, **own[name])) for name in names]
+
+
+def _about_kind(choices: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in choices.items() if name in ("method", *_OF_ONE_TARGET)}
+
+
+def _suits(choice: str, value: Any, kind: Kind | None, own: Mapping[str, Any]) -> bool:
+    if choice == "method":
+        return value in method_names(kind) or value not in method_names()
+    if choice in ("factors", "as_published"):
+        return Settings(method=own.get("method", Settings.method), kind=kind).takes(choice)
+    return choice not in own and (choice not in ("unit", "limits") or kind == "quantity")
+
+
+def _with_kind(tables: Sequence[SpectraTable], recipe: Recipe) -> Recipe:
+    cells = list(columns.measured(columns.by_sample(tables, recipe.target)).values())
+    evident = columns.kind_of(recipe.target, cells, recipe.has_unit)
+    if (recipe.kind, recipe.required_kind, evident) == (None, "class", "quantity") and not all(
+        map(str.isdigit, cells)
+    ):
+        raise NirfieldError(
+            f"{recipe.method} names classes, but '{recipe.target}' holds amounts "
+            f"({some_of(dict.fromkeys(cells))}). Choose a method for a quantity, or set the kind to class."
+        )
+    return replace(recipe, kind=recipe.required_kind or evident)

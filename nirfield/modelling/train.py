@@ -1,0 +1,102 @@
+"""From tables to a validated model, with a head for each target."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nirfield.data import Source, load_tables
+from nirfield.modelling.assembly import assemble
+from nirfield.modelling.fingerprints import fingerprints
+from nirfield.modelling.recipe import Recipe
+from nirfield.modelling.targets import recipes
+from nirfield.version import __version__
+from nirfield_drivers.table import SpectraTable
+from nirfield_models.fitting.findings import leaderboard, wavelengths
+from nirfield_models.fitting.fit import Fit
+from nirfield_models.fitting.prepared import Prepared
+from nirfield_models.fitting.training import fit_and_validate
+from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.head import Head
+from nirfield_models.frozen.judges.quantity import Quantifier
+from nirfield_models.frozen.limits import Limits
+from nirfield_models.frozen.model import Model
+from nirfield_models.progress import track
+
+_MOST_SOURCES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedHead:
+    """`validation` is on the test set if the data has one, and is otherwise `cross_validation`."""
+
+    head: Head
+    validation: Validation
+    cross_validation: Validation
+    prepared: Prepared
+    fit: Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    model: Model
+    heads: tuple[TrainedHead, ...]
+
+    @property
+    def validation(self) -> Validation:
+        """The first target's."""
+        return self.heads[0].validation
+
+
+def train(
+    data: Source | Iterable[Source],
+    target: str | Sequence[str],
+    *,
+    name: str = "",
+    description: str = "",
+    **choices: Any,
+) -> Training:
+    """Build and validate a model of one column or several, each on the samples that have a value for it.
+
+    `choices` are the fields of `Recipe`. Any of them may map targets to values, as in `unit={"fat": "%"}`.
+    """
+    tables = load_tables(data)
+    wanted = recipes(tables, [target] if isinstance(target, str) else target, choices)
+    steps = track(wanted, len(wanted), "Targets") if len(wanted) > 1 else wanted
+    heads = tuple(train_head(tables, recipe) for recipe in steps)
+    return Training(Model(tuple(each.head for each in heads), name, description), heads)
+
+
+def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
+    """`recipe` states the kind, and spells the target as the tables do."""
+    known = assemble(tables, recipe)
+    found = fit_and_validate(known.training, known.test, recipe, recipe.target, known.grouped_by)
+    fit, judge = found.fit, found.fit.judge
+    if isinstance(judge, Quantifier):
+        judge = replace(judge, unit=recipe.unit, limits=(Limits(*recipe.limits),))
+    unused = f"{recipe.method} has no search to widen or narrow, so the effort changes nothing."
+    head = Head(
+        method=recipe.method,
+        target=recipe.target,
+        inputs=fit.inputs,
+        judge=judge,
+        simulated=known.training.simulated,
+        useful=found.useful,
+        validation=found.figures,
+        provenance={
+            "nirfield": __version__,
+            "recipe": asdict(recipe) | {"limits": list(recipe.limits)},
+            "data": list(dict.fromkeys(Path(table.source).name for table in tables))[:_MOST_SOURCES],
+            "samples": len(np.unique(found.prepared.samples)),
+            "notes": known.notes
+            + found.notes
+            + [unused] * (recipe.effort != Recipe.effort and not recipe.takes("effort")),
+            "wavelengths": wavelengths(fit),
+            "leaderboard": leaderboard(found.prepared, fit),
+            "fingerprints": fingerprints(tables, known.training.samples.tolist()),
+            "tested_across": known.tested_across,
+        },
+    )
+    return TrainedHead(head, found.validation, found.cross_validation, found.prepared, fit)

@@ -1,0 +1,94 @@
+"""Checking a saved model against known samples."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nirfield.data import Source, load_tables
+from nirfield.errors import NirfieldError
+from nirfield.modelling import columns
+from nirfield.modelling.assembly import Known, known_samples, spectra_of
+from nirfield.modelling.fingerprints import recognised
+from nirfield.modelling.predict import ModelSource, as_model
+from nirfield_drivers.table import SpectraTable
+from nirfield_models.fitting.tasks import TASKS
+from nirfield_models.fitting.validation import Validation as Validation
+from nirfield_models.frozen.head import Head
+from nirfield_models.frozen.model import Model
+from nirfield_models.words import some_of
+
+
+def validate(model: ModelSource, data: Source | Iterable[Source], target: str | None = None) -> Validation:
+    """The first of `validate_heads`, which is the only one for a model of one head or for a named target."""
+    return validate_heads(model, data, target)[0][1]
+
+
+def validate_heads(
+    model: ModelSource, data: Source | Iterable[Source], target: str | None = None
+) -> list[tuple[Head, Validation]]:
+    """Judge, with each head, the samples that have a label or a value for it.
+
+    `target` is the column of a model's one target, or chooses among several. Samples that a head was trained
+    on are left out, unless there are no others.
+    """
+    model, tables = as_model(model), load_tables(data)
+    pairs = known_to_heads(model, tables, target)
+    missing = [name for name in model.targets if all(name != head.target for head, *_ in pairs)]
+    note = [f"Not validated, for lack of known answers: {some_of(missing, 20)}."] * bool(
+        missing and not target
+    )
+    return [(head, _on_new_samples(head, tables, known, notes + note)) for head, known, notes in pairs]
+
+
+def known_to_heads(
+    model: Model, tables: Sequence[SpectraTable], target: str | None
+) -> list[tuple[Head, Known, list[str]]]:
+    """Each head for which the tables have answers, with those answers in its spelling, and notes."""
+    several, found = len(model.targets) > 1, []
+    for head in model.heads:
+        if several and target and head.target.casefold() != target.casefold():
+            continue
+        if several and not target and not columns.has_cells(tables, head.target):
+            continue
+        known, notes = known_samples(tables, target or head.target, head.judge.kind, head.classes)
+        if head.applies_to:
+            classes = _classes_of(model.head(head.depends_on), tables, known)
+            known = {
+                sample: truth for sample, truth in known.items() if classes.get(sample) in head.applies_to
+            }
+        found += [(head, known, notes)] * bool(known)
+    if not found:
+        wanted = f"'{target}' is not one of the" if target else "The data has no answers for any of the"
+        raise NirfieldError(f"{wanted} model's targets: {some_of(model.targets, 20)}.")
+    return found
+
+
+def _classes_of(parent: Head, tables: Sequence[SpectraTable], samples: Known) -> Known:
+    """As the tables state them or, where they do not, as the model names them."""
+    if columns.has_cells(tables, parent.target):
+        return known_samples(tables, parent.target, "class", parent.classes)[0]
+    return {r.sample: r.label or "" for r in Model((parent,)).predict(spectra_of(tables, samples))}
+
+
+def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, notes: list[str]) -> Validation:
+    everything = judged(head, tables, known, "the training samples themselves")
+    seen = recognised(tables, head.provenance["fingerprints"]) & known.keys()
+    new = [result for result in everything.results if result.sample not in seen]
+    if seen and all(result.status == "bad_scan" for result in new):
+        notes.append("The model was trained on these samples, so these figures flatter it. Use new samples.")
+        return replace(everything, notes=tuple(notes))
+    if seen:
+        notes.append(f"Samples skipped because the model was trained on them: {len(seen)}.")
+    truth = np.array([known[result.sample] for result in new])
+    return replace(everything, design="new samples", results=new, truth=truth, notes=tuple(notes))
+
+
+def judged(head: Head, tables: Sequence[SpectraTable], known: Known, design: str) -> Validation:
+    # A head of no use says `unknown` to everything, which would hide what its gate does.
+    alone = Model((replace(head, useful=True, depends_on="", applies_to=()),))
+    results = list(alone.predict(spectra_of(tables, known)))
+    truth = np.array([known[result.sample] for result in results])
+    return TASKS[head.judge.kind].validation(
+        design, results, truth, head.classes, (), head.calibration_spread
+    )

@@ -1,1 +1,0 @@
-"""From labelled spectra to a validated model."""

@@ -1,0 +1,196 @@
+"""A head and its validation in words and small tables, the same in the terminal and in reports."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from nirfield_models.frozen.head import Head
+from nirfield_models.frozen.judges.quantity import Quantifier
+from nirfield_models.frozen.records import Figures
+from nirfield_models.frozen.spectra import describe_range
+from nirfield_models.words import some_of
+
+_PLURALS = {"instrument": "instruments", "batch": "batches", "lot": "lots", "day": "days"}
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f} %"
+
+
+def title(head: Head) -> str:
+    return head.target + f" of {some_of(head.applies_to)}" * bool(head.applies_to)
+
+
+def specification(head: Head) -> str:
+    """Its limits, for each class that has its own. Empty if it has none."""
+    labels = [limits.label for limits in head.judge.limits] if isinstance(head.judge, Quantifier) else []
+    each = {label: head.judge.specification(label) for label in sorted(labels, key=lambda label: not label)}
+    others = " for the others" if len(each) > 1 else ""
+    return "; ".join(
+        f"{words or 'none'}{f' for {label}' if label else others}"
+        for label, words in each.items()
+        if words or label
+    )
+
+
+def tested_across(head: Head) -> str:
+    tested = head.provenance["tested_across"]
+    held_out = ", ".join(_PLURALS.get(name, f"values of '{name}'") for name in tested) or "samples"
+    untested = ", ".join(plural for name, plural in _PLURALS.items() if name not in tested)
+    return f"on {held_out} that it had not seen" + f"; not across {untested}" * bool(untested)
+
+
+def cautions(head: Head) -> list[str]:
+    """What anyone must know before acting on this model."""
+    lines = []
+    if not head.useful:
+        lines.append(
+            f"This model is of no use: in validation it did not clearly beat {head.judge.baseline}. "
+            "It will call every sample unknown. Check the labels or lab values, or measure more samples."
+        )
+    if head.simulated:
+        lines.append("Trained on simulated data: these figures say nothing about real samples.")
+    return lines
+
+
+def head_facts(head: Head) -> list[tuple[str, str]]:
+    facts = [("Model", f"{head.method} for '{title(head)}', from {head.provenance['samples']} samples")]
+    for mode in head.inputs:
+        scans = f"{mode.replicates} scan{'s' * (mode.replicates > 1)}"
+        text = f"{scans}, {describe_range(mode.axis, mode.unit)}"
+        runs = head.provenance["wavelengths"][mode.name]
+        if runs != [[mode.axis[0], mode.axis[-1]]]:
+            text += "; decides on " + some_of((f"{a:.6g}" + f"-{b:.6g}" * (a != b) for a, b in runs), 6)
+        facts.append((f"Needs {mode.name}".strip(), text))
+    if parent := head.provenance.get("parent"):
+        how = "{correction}; the gate is up to {gate_widening:.2f} times as wide".format_map(head.provenance)
+        facts.append(("Transferred", f"from model {parent[:12]} by {how}"))
+    if limits := specification(head):
+        facts.append(("Specification", limits))
+    return [*facts, ("Tested", tested_across(head))]
+
+
+def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
+    facts = [("Validated on", f"{figures['samples']} samples: {figures['design']}")]
+    if "other_modes" in figures:
+        modes = some_of(figures["other_modes"])
+        facts.append(("Other modes", f"these figures are of fits that chose {modes}"))
+    facts += _class_facts(figures) if "accuracy" in figures else _quantity_facts(figures, unit)
+    facts.append(("Rejected", percent(figures["rejected"]) + " were called unknown"))
+    if "wrong_inconclusive" in figures:
+        facts += _procedure_facts(figures)
+    if figures["bad_scans"]:
+        facts.append(("Measure again", f"{figures['bad_scans']} of the samples"))
+    if "by_measurement" in figures:
+        facts.append(
+            ("As in the field", "one set of scans at a time: " + in_brief(figures["by_measurement"], unit))
+        )
+    if "cross_validation" in figures:
+        inner = figures["cross_validation"]
+        facts.append(("Training set", f"{inner['design']}: {in_brief(inner, unit)}"))
+    if "before_transfer" in figures:
+        facts.append(("Without transfer", in_brief(figures["before_transfer"], unit)))
+    for name, pairs in groupby(figures.get("overlaps", ()), itemgetter("label")):
+        others = some_of(f"{pair['passes_as']} ({100 * pair['share']:.0f} %)" for pair in pairs)
+        facts.append(("Similar", f"samples of {name} lie within the limits of {others}"))
+    return facts
+
+
+def _procedure_facts(figures: Figures) -> list[tuple[str, str]]:
+    """A second portion can turn an inconclusive sample either way, which bounds both error rates."""
+    stopped = figures["rejected"] + figures["inconclusive"]
+    wrong = (figures["wrong_verdicts"] + figures["wrong_inconclusive"]) / max(figures["samples"], 1)
+    return [
+        ("Inconclusive", f"{percent(figures['inconclusive'])} needed a second portion"),
+        (
+            "After it",
+            f"up to {percent(stopped)} of genuine samples go unnamed, up to {percent(wrong)} are misnamed",
+        ),
+    ]
+
+
+def error_name(figures: Figures) -> str:
+    return (
+        "RMSECV"
+        if "cross-validation" in figures["design"] or "leave-one-out" in figures["design"]
+        else "RMSEP"
+    )
+
+
+def _class_facts(figures: Figures) -> list[tuple[str, str]]:
+    facts = [
+        ("Accuracy", f"{percent(figures['accuracy'])} (chance: {percent(figures['chance'])})"),
+        ("Wrong verdicts", f"{figures['wrong_verdicts']} were given a wrong name"),
+    ]
+    if figures["outsiders"]:
+        refused = figures["outsiders"] - figures["outsiders_accepted"]
+        facts.append(("Other classes", f"{refused} of {figures['outsiders']} samples were refused"))
+    return facts
+
+
+def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
+    error, baseline, name = figures["rmsep"], figures["rmsep_of_mean"], error_name(figures)
+    explained = 1 - (error / baseline) ** 2 if baseline else None
+    each = {
+        "R²": explained,
+        "bias": figures["bias"],
+        "SEP": figures["sep"],
+        "slope": figures["slope"],
+        "RPD": figures["rpd"],
+    }
+    fit = ", ".join(f"{label} {round(value, 12):z.3g}" for label, value in each.items() if value is not None)
+    facts = [(name, f"{_amount(error, unit)} (guessing the mean: {_amount(baseline, unit)})"), ("Fit", fit)]
+    if figures["rmsep_accepted"] is not None and figures["rejected"]:
+        facts.insert(1, ("", f"{_amount(figures['rmsep_accepted'], unit)} for the samples that got a value"))
+    if len(by_mode := figures["rmsep_by_mode"]) > 1:
+        modes = (f"{mode} {_amount(own, unit)}" for mode, own in by_mode.items() if own is not None)
+        facts.append((f"{name} by mode", ", ".join(modes)))
+    if figures["coverage"] is not None:
+        facts.append(("95 % intervals", f"cover {percent(figures['coverage'])}"))
+    return facts
+
+
+def in_brief(figures: Figures, unit: str) -> str:
+    if "accuracy" in figures:
+        return f"accuracy {percent(figures['accuracy'])}, rejected {percent(figures['rejected'])}"
+    return f"{error_name(figures)} {_amount(figures['rmsep'], unit)}, rejected {percent(figures['rejected'])}"
+
+
+def _amount(number: float, unit: str) -> str:
+    return f"{number:.3g} {unit}".rstrip()
+
+
+def class_table(figures: Figures, classes: tuple[str, ...]) -> Table:
+    rows = []
+    for name, named in zip(classes, figures.get("confusion", ()), strict=False):
+        if own := figures["classes"].get(name):
+            errors = (
+                f"{other} ({n})" for other, n in zip(classes, named, strict=True) if n and other != name
+            )
+            rows.append(
+                [
+                    name,
+                    str(own["samples"]),
+                    percent(own["accuracy"]),
+                    percent(own["rejected"]),
+                    some_of(errors),
+                ]
+            )
+    return Table("Classes", ["Class", "Samples", "Right", "Rejected", "Taken for"], rows)
+
+
+def leaderboard_table(head: Head) -> Table:
+    """The scores chose the model, so they flatter it: the validation is its error."""
+    score = percent if head.classes else lambda error: f"{error:.3g}"
+    rows = [
+        ["*" * entry["chosen"], entry["name"], score(entry["score"])]
+        for entry in head.provenance["leaderboard"]
+    ]
+    header = ["", "Candidate", "Accuracy" if head.classes else "RMSECV"]
+    return Table("Leaderboard (* is in the model; these scores chose it, so they flatter)", header, rows)
