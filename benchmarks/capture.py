@@ -26,7 +26,6 @@ from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
 from nirfield.project import CheckFilter, Project
 from nirfield_drivers.table import SpectraTable
 from nirfield_simulators.scenarios import SCENARIOS
-from nirfield_simulators.studies import simulated_study
 
 CUVETTES = ("1mm", "4mm", "10mm")
 GRATING = "sim:nirquest?scenario=water"
@@ -44,6 +43,15 @@ with Project(sys.argv[1]) as project:
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
 print(f"{1e3 * (opened - start):.0f} {1e3 * (searched - opened):.0f} {int(peak) / 1024:.0f}")
 """
+
+
+def _milk_model(bench: Bench, count: int):
+    samples = SCENARIOS["milk"].study(count)
+    bench.project.import_data(
+        sheets=[{"sample": [s.id for s in samples], "label": [s.label for s in samples]}]
+    )
+    run_unattended(Study(bench))
+    return nirfield.train(bench.project.tables(), "label", method="finlda-knn").model
 
 
 def rejected(folder: Path) -> None:
@@ -117,7 +125,6 @@ def records(folder: Path) -> None:
             [json.loads(answer) for (answer,) in sql.execute("SELECT answer FROM results")]
 
     def rows():
-        model = nirfield.train(simulated_study("milk", 30), "label", method="lda-knn").model
         for checks in (200, 2_000):
             path = folder / f"field-{checks}.db"
             with (
@@ -126,6 +133,7 @@ def records(folder: Path) -> None:
                 connect("sim:nir-m-r2", real_time=False) as connection,
             ):
                 bench = Bench(project, connection)
+                model = _milk_model(bench, 30)
                 for number in range(checks):
                     run_unattended(FieldCheck(bench, f"dunmoor-{number}", model, model_name="milk"))
                 write = partial(write_checks, project, CheckFilter())
@@ -162,15 +170,12 @@ def vendor_files(folder: Path) -> None:
 
 
 def verdict(folder: Path) -> None:
-    samples = SCENARIOS["milk"].study(200)
     with (
         Project(folder / "milk.db", create=True) as project,
         connect("sim:nir-m-r2", real_time=False) as connection,
     ):
-        project.import_data(sheets=[{"sample": [s.id for s in samples], "label": [s.label for s in samples]}])
         bench = Bench(project, connection)
-        run_unattended(Study(bench))
-        model = nirfield.train(project.tables(), "label", method="finlda-knn").model
+        model = _milk_model(bench, 200)
         link, arrivals, delays = connection.spectrometer._link, [], []
         read_file = link.read_file
         link.read_file = lambda name: (read_file(name), arrivals.append(time.perf_counter()))[0]
