@@ -34,7 +34,7 @@ class Least(App):
         yield Input(placeholder="Sample")
 Least().run()
 """
-F2, F3, F4, F5, F6 = "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[15~", "\x1b[17~"
+F2, F3, F4, F5, F6, F7 = "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[15~", "\x1b[17~", "\x1b[18~"
 RIGHT, DOWN, CTRL_S = "\x1b[C", "\x1b[B", "\x13"
 STYLES = re.compile(rb"\x1b\[[\d;]*m")
 
@@ -150,7 +150,14 @@ def keys(folder: Path) -> Iterator[tuple[str, list[float], float]]:
         yield "Typing during a training", shown.typing(), shown.peak_mb()
     with terminal(folder, *ui("milk.db")) as shown:
         shown.ms_until("SIM0001")
-        screens = [(F3, "Cuvettes"), (F4, "Search"), (F5, "Target"), (F6, "Max noise"), (F2, "Claim")]
+        screens = [
+            (F3, "Cuvettes"),
+            (F4, "Search"),
+            (F5, "Target"),
+            (F6, "Max noise"),
+            (F7, "Operator"),
+            (F2, "Claim"),
+        ]
         shown.settle(1)
         yield "Opening each screen for the first time", shown.timed(screens)[:-1], shown.peak_mb()
         yield "Going back to each screen", shown.timed(screens * 3), shown.peak_mb()

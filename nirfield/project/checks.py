@@ -17,13 +17,15 @@ from nirfield.project.samples import current_facts, ensure_sample, lab_values, s
 from nirfield.text import some_of
 from nirfield_models.frozen.results import NOT_JUDGED
 
-# A further portion whose scans were unusable settles nothing.
-_SELECT = """
+#: Each further portion that was judged. One whose scans were unusable settles nothing.
+FURTHER_PORTIONS = f"""
+    SELECT id, first_portion FROM checks AS further WHERE first_portion IS NOT NULL AND NOT EXISTS (
+        SELECT 1 FROM results WHERE "check" = further.id AND json_extract(answer, '$.status') IN {NOT_JUDGED}
+    )
+"""
+_SELECT = f"""
     SELECT checks.*, name, (
-        SELECT min(further.id) FROM checks AS further
-        WHERE further.first_portion = checks.id AND NOT EXISTS (
-            SELECT 1 FROM results WHERE "check" = further.id AND json_extract(answer, '$.status') = 'bad_scan'
-        )
+        SELECT min(id) FROM ({FURTHER_PORTIONS}) WHERE first_portion = checks.id
     ) AS superseded_by, (
         SELECT json_group_object(target, label) FROM current_confirmations
         WHERE "check" = coalesce(checks.first_portion, checks.id)
@@ -122,7 +124,8 @@ class Checks:
         judged = [
             check
             for check in self.of_sample(sample)
-            if (check.model_checksum, check.claim) == (model_checksum, claim) and check.status != "bad_scan"
+            if (check.model_checksum, check.claim) == (model_checksum, claim)
+            and check.status not in NOT_JUDGED
         ]
         today = datetime.now().astimezone().date()
         if judged and judged[-1].awaits_portion and judged[-1].time.astimezone().date() == today:

@@ -23,7 +23,6 @@ from nirfield.project.samples import (
     spellings,
 )
 from nirfield.project.scans import digest, ensure_axis
-from nirfield_drivers.formats import spelling_hint
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.progress import track
 
@@ -157,6 +156,8 @@ class _Import:
                 listing = "INSERT OR IGNORE INTO sample_list (sample) VALUES (?)"
                 self._outcome.listed += self._sql.execute(listing, (sample_id,)).rowcount
         if self._outcome.unmatched:
+            from nirfield_drivers.formats import spelling_hint  # Opening a project needs no readers.
+
             names = (name for (name,) in self._sql.execute("SELECT name FROM samples"))
             self._outcome.spelling_hint = spelling_hint(self._outcome.unmatched, names)
 
@@ -185,7 +186,11 @@ class _Import:
             if seen[key] <= sum(scan["digest"] == key[2] for scan in held_scans):
                 self._outcome.repeats += 1
                 continue
-            own = {name: cell for name, cell in cells.items() if name == "file" or (sample, name) in varying}
+            own = {
+                name: cell
+                for name, cell in cells.items()
+                if name in ("file", "portion") or (sample, name) in varying
+            }
             scan = {
                 "sample": key[0],
                 "purpose": "study",

@@ -12,7 +12,7 @@ from nirfield_drivers.table import ORIGIN_COLUMNS
 MAX_ID_LENGTH = 200
 
 #: Columns that describe a scan, and never its sample.
-SCAN_COLUMNS = ("sample", "replicate", "file", *ORIGIN_COLUMNS)
+SCAN_COLUMNS = ("sample", "replicate", "portion", "file", *ORIGIN_COLUMNS)
 #: Columns that say where a sample belongs, and are neither a class nor a lab value.
 GROUP_COLUMNS = ("set", "claim", "lot", "batch", "day", "date")
 
@@ -23,6 +23,13 @@ _WITHDRAW_CONFIRMATIONS = """
     FROM checks CROSS JOIN current_confirmations AS confirmed ON confirmed."check" = checks.id
     WHERE checks.sample = :sample AND target = :name AND label != :value
     AND label = (SELECT value FROM current_facts WHERE sample = :sample AND name = :name)
+"""
+_FACTS = "SELECT name, value, reason, operator, time FROM facts WHERE sample = :sample ORDER BY id"
+_CONFIRMATIONS = """
+    SELECT target || ' of check ' || "check" AS name, label AS value,
+        reason, confirmed.operator, confirmed.time
+    FROM checks CROSS JOIN confirmations AS confirmed ON "check" = checks.id
+    WHERE sample = :sample ORDER BY confirmed.id
 """
 
 
@@ -120,12 +127,10 @@ class Samples:
             return [name for (name,) in sql.execute(query)]
 
     def history(self, sample: str) -> list[Fact]:
-        """Every value that was ever on record for the sample, oldest first."""
+        """Every value that was ever on record for the sample, and then every confirmation, oldest first."""
         with self._database.reading() as sql:
-            rows = sql.execute(
-                "SELECT name, value, reason, operator, time FROM facts WHERE sample = ? ORDER BY id",
-                (find_sample(sql, sample),),
-            )
+            which = {"sample": find_sample(sql, sample)}
+            rows = [*sql.execute(_FACTS, which), *sql.execute(_CONFIRMATIONS, which)]
             return [Fact(**{**row, "time": datetime.fromisoformat(row["time"])}) for row in rows]
 
     def correct(self, sample: str, name: str, value: str, reason: str = "") -> None:

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from nirfield.project.checks import FURTHER_PORTIONS
 from nirfield.project.database import Database, unpack
 from nirfield.project.records import mask_above
 from nirfield.project.samples import GROUP_COLUMNS, lab_values
@@ -21,13 +22,16 @@ Selection = Literal["all", "known", "checks"]
 #: A sample, and its check if the scans are of one.
 _Key = tuple[int, int | None]
 
-_SCANS = """
-    SELECT scan.*, name, (
-        SELECT min(coalesce(first_portion, id)) FROM check_scans JOIN checks ON checks.id = "check"
-        WHERE check_scans.scan = scan.id AND purpose = 'check'
-    ) AS "check"
-    FROM accepted_scans AS scan JOIN samples ON samples.id = scan.sample
-    WHERE purpose = 'study' OR "check" IS NOT NULL ORDER BY scan.sample, scan.id
+# A further portion's check has the scans of the first too, so a scan's own check is its earliest.
+_SCANS = f"""
+    SELECT scan.*, coalesce(further.first_portion, own_check) AS "check", further.id IS NOT NULL AS further
+    FROM (
+        SELECT accepted_scans.*, name, (
+            SELECT min("check") FROM check_scans WHERE scan = accepted_scans.id AND purpose = 'check'
+        ) AS own_check
+        FROM accepted_scans JOIN samples ON samples.id = sample
+    ) AS scan LEFT JOIN ({FURTHER_PORTIONS}) AS further ON further.id = own_check
+    WHERE purpose = 'study' OR own_check IS NOT NULL ORDER BY sample, scan.id
 """
 
 
@@ -130,6 +134,7 @@ def _cells(scan: Row, of_sample: dict[str, str]) -> dict[str, str]:
     return {
         "sample": of_sample["sample"],
         "replicate": str(scan["replicate"]),
+        "portion": "2" if scan["further"] else "",
         **(json.loads(scan["cells"]) if scan["cells"] != "{}" else {}),
         **of_sample,
         "mode": scan["mode"],

@@ -113,6 +113,8 @@ class SamplesScreen(Page):
 
         def ask(name: str) -> None:
             note = "The old value stays on record. An empty one withdraws it."
+            if name == "label" and any(scan.purpose == "check" for scan in self._own_scans):
+                note += " A check trains a class only once you confirm it on F7."
             form = Form(f"{name} of {sample.name}", note, {"Value": sample.facts.get(name, ""), "Reason": ""})
             self.change(form, lambda given: samples.correct(sample.name, name, *given))
 

@@ -34,6 +34,12 @@ def test_one_further_portion_is_final(inspector, project):
     further = inspector.check("c", "inconclusive", first_portion=first)
     assert (further.scan_ids, project.checks.get(1).superseded_by) == ((1, 2, 5, 6), 3)
     assert project.checks.awaiting_portion("c", "hash", "a") is None
+    columns = project.tables()[0].columns
+    assert list(zip(columns["sample"], columns["portion"], strict=True))[::2] == [
+        ("c (check 1)", ""),
+        ("c (check 2)", ""),
+        ("c (check 1)", "2"),
+    ]
     for final in first, further:
         with pytest.raises(ProjectError, match="is final"):
             inspector.check("c", first_portion=final)
@@ -96,6 +102,10 @@ def test_relabelling_a_sample_withdraws_what_was_confirmed(inspector, project):
     assert labels(project) == {"c": "a"}
     project.samples.correct("c", "label", "b")
     assert labels(project) == {}
+    assert [(fact.name, fact.value) for fact in project.samples.history("c")][2:] == [
+        ("label of check 1", "a"),
+        ("label of check 1", ""),
+    ]
 
 
 def test_confirm_takes_a_failed_check_only_with_its_true_label(nirfield, inspector, project):

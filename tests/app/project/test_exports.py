@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -90,3 +91,21 @@ def test_days():
     for wrong in ("1/2/2027", "2027-02-30", "today:yesterday"):
         with pytest.raises(NirfieldError):
             parse_days(wrong, today)
+
+
+def test_the_report_counts_each_standing_verdict_once_and_says_what_an_auditor_asks(
+    nirfield, exported, project
+):
+    project.samples.correct("thin", "fat", "2.9")
+    nirfield("export", "-o", "day.html", "--date", "today")
+    text = " ".join(re.sub("<[^>]*>", " ", Path("day.html").read_text("utf-8")).split())
+    for wanted in (
+        "GENUINE 2 FAIL 1 Not counted: 1 inconclusive first portion",
+        "superseded by a further portion, check 3",
+        "label a Why label. GENUINE fat 3.50 % (95 %: 3.40 to 3.60) lab: 2.9 % Why fat. FAIL",
+        "overridden for check 4 : no spare",
+        "under an alarm for check 4 : Drift.",
+        "had not been checked that day",
+        "Checked by op Checked by Bob Reviewed by",
+    ):
+        assert wanted in text
