@@ -58,6 +58,10 @@ class Connection:
         if self.stage:
             self.stage.load(sample, mode, label)
 
+    def press_button(self) -> None:
+        if self.simulation:
+            self.simulation.press_button()
+
     def reconnect(self) -> None:
         """Replace `spectrometer` by a new one on the same instrument. It may be tried again and again."""
         self.spectrometer.close()
@@ -97,6 +101,13 @@ def serial_ports() -> list[Attached]:
     return [
         Attached(f"nirscan:{port.device}", f"Serial port: {port.description}") for port in sorted(comports())
     ]
+
+
+def in_range() -> list[Attached]:
+    """The instruments that Bluetooth finds. It takes some seconds, and the system may ask for permission."""
+    from nirfield_drivers.nirscan.address import find_in_range
+
+    return find_in_range()
 
 
 def udev_rules() -> list[str]:

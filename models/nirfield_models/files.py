@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,15 @@ def check_writable(path: Path, overwrite: bool) -> None:
     except OSError as error:
         raise type(error)(f"{path} cannot be written: {error.strerror}. Choose another folder.") from error
     trial.unlink()
+    if sys.platform == "win32" and path.exists():
+        # Only Windows refuses to replace a file that is open or read-only.
+        try:
+            path.open("r+b").close()
+        except PermissionError:
+            raise PermissionError(
+                f"{path} is open in another program, such as Excel, or is read-only. Close it, or choose "
+                "another name."
+            ) from None
 
 
 @contextmanager

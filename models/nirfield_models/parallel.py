@@ -1,11 +1,13 @@
 """The one place where work is split: threads by default, or whatever `joblib.parallel_config` says."""
 
+import ctypes
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
@@ -16,6 +18,7 @@ from nirfield_models.progress import reporting, track
 T = TypeVar("T")
 R = TypeVar("R")
 
+_BLAS_THREADING_SINGLE_THREADED = 1
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
@@ -40,16 +43,32 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], description: st
                 results.close()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """BLAS threads would fight the tasks for cores, and make sums depend on the number of cores."""
-    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limited
+    with _thread_pools().limit(limits=1, user_api="blas"), _one_accelerate_thread():
+        yield
+
+
+@contextmanager
+def _one_accelerate_thread() -> Iterator[None]:
+    """threadpoolctl does not know Apple's BLAS. Its switch exists from macOS 15, and holds for one thread."""
+    accelerate = _accelerate()
+    if not hasattr(accelerate, "BLASSetThreading"):
+        yield
+        return
+    before = accelerate.BLASGetThreading()
+    accelerate.BLASSetThreading(_BLAS_THREADING_SINGLE_THREADED)
+    try:
+        yield
+    finally:
+        accelerate.BLASSetThreading(before)
 
 
 def _task(function: Callable[[T], R], item: T) -> R:
     token = _inside_task.set(True)
     try:
-        with reporting(None):
+        with reporting(None), _one_accelerate_thread():
             return function(item)
     finally:
         _inside_task.reset(token)
@@ -58,3 +77,9 @@ def _task(function: Callable[[T], R], item: T) -> R:
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+@cache
+def _accelerate() -> Any:
+    path = "/System/Library/Frameworks/Accelerate.framework/Accelerate"
+    return ctypes.CDLL(path) if sys.platform == "darwin" else None

@@ -11,23 +11,27 @@ HEADLESS_ADVICE = '# Without a desktop login, put GROUP="plugdev", MODE="0660" i
 
 @click.command("devices")
 @click.option("--udev", is_flag=True, help="Print only the udev rules that Linux needs.")
+@click.option("--bluetooth", is_flag=True, help="Also search by Bluetooth, which takes some seconds.")
 @json_option
-def command(udev: bool, as_json: bool) -> None:
+def command(udev: bool, bluetooth: bool, as_json: bool) -> None:
     """List instruments, serial ports and simulators, and say why one cannot be used."""
     import json
     import sys
     from dataclasses import asdict
 
-    from nirfield.instruments import serial_ports, simulators, udev_rules
+    from nirfield.instruments import in_range, serial_ports, simulators, udev_rules
     from nirfield.text import printable
     from nirfield_drivers.addresses import find_attached
 
+    if udev and (bluetooth or as_json):
+        raise click.UsageError("--udev takes no other option.")
     if udev:
         click.echo("\n".join([HEADLESS_ADVICE, *udev_rules()]))
         return
     attached = find_attached()
     groups = [
         ("usb", "Instruments on USB", attached),
+        *([("bluetooth", "Instruments in range of Bluetooth", in_range())] if bluetooth else []),
         ("serial", "Serial ports, which are not probed", serial_ports()),
         ("simulator", "Simulators", simulators()),
     ]

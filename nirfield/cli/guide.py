@@ -1,8 +1,10 @@
 """The measuring workflow on a plain terminal: prompts on standard error, outcomes on standard output."""
 
 import json
+import select
 import sys
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NoReturn
 
@@ -12,6 +14,7 @@ from nirfield.cli.progress import progress_bar
 from nirfield.cli.verdicts import finish_with_results
 from nirfield.errors import NirfieldError
 from nirfield.measuring import Answer, Bench, ControlRun, FieldCheck, Prompt, Run, Study, Unattended
+from nirfield.measuring.prompts import BELL_GAP_S, BUTTON_POLL_S
 from nirfield.project import StoredScan
 from nirfield.text import printable
 from nirfield.wording.verdicts import answer, headline
@@ -78,22 +81,33 @@ class Guide:
             _say("Warning: the instrument failed its last check. The override is stored with each verdict.")
         nobody = Unattended(runs) if self._unattended else None
         for run in runs:
-            while (prompt := run.next()).kind != "done":
+            while (prompt := self._next(run)).kind != "done":
                 if prompt.kind == "warm-up":
                     self._warm_up(run, prompt)
                     continue
                 chosen = self._answer(run, prompt, nobody)
-                if scan := run.step(chosen):
+                if chosen and (scan := run.step(chosen)):
                     done, wanted = run.progress
                     _say(f"[{done}/{wanted}] Saved {_name(scan)}{', rejected' if scan.exclusion else ''}.")
                     yield run, scan
             yield run, None
 
-    def _answer(self, run: Run, prompt: Prompt, nobody: Unattended | None) -> Answer:
+    def _next(self, run: Run) -> Prompt:
+        prompt = run.next()
+        for ring in range(prompt.bells):
+            self._bench.connection.clock.sleep(BELL_GAP_S * bool(ring))
+            click.echo("\a", nl=False, err=True)
+        return prompt
+
+    def _answer(self, run: Run, prompt: Prompt, nobody: Unattended | None) -> Answer | None:
+        chosen: Answer | None = "go"
         if nobody is None and not prompt.automatic:
-            chosen = _ask(prompt)
-        else:
-            chosen = nobody.answer(run, prompt) if nobody else "go"
+            chosen = _ask(prompt, run.pressed)
+        elif nobody and prompt.by_button:
+            _say(f"{prompt.text} [the button: {prompt.choices['go']}]")
+            chosen = nobody.answer(run, prompt)
+        elif nobody:
+            chosen = nobody.answer(run, prompt)
             if not prompt.automatic:
                 _say(prompt.text)
         scanning = chosen == "go" and prompt.kind in ("load", "scan", "retake")
@@ -103,7 +117,8 @@ class Guide:
 
     def _warm_up(self, run: Run, prompt: Prompt) -> None:
         whole_s = prompt.remaining_s
-        if self._skip_warm_up or (not self._unattended and _ask(prompt) == "skip"):
+        at_keyboard = not self._unattended and self._bench.trigger != "button"
+        if self._skip_warm_up or (at_keyboard and _ask(prompt, run.pressed) == "skip"):
             run.step("skip")
             return
         with progress_bar() as report:
@@ -112,11 +127,15 @@ class Guide:
                 run.step()
 
 
-def _ask(prompt: Prompt) -> Answer:
+def _ask(prompt: Prompt, pressed: Callable[[], bool]) -> Answer:
     keys = {_KEYS[choice]: choice for choice in prompt.choices}
-    legend = ", ".join(f"{key or 'Enter'}: {prompt.choices[choice]}" for key, choice in keys.items())
+    enter = "the button or Enter" if prompt.by_button else "Enter"
+    legend = ", ".join(f"{key or enter}: {prompt.choices[choice]}" for key, choice in keys.items())
     while True:
         _say(f"{prompt.text} [{legend}, q: quit]")
+        while sys.stdin.isatty() and not _typed():
+            if pressed():
+                return "go"
         line = sys.stdin.readline()
         if not line:
             raise NirfieldError(
@@ -127,6 +146,16 @@ def _ask(prompt: Prompt) -> Answer:
             raise NirfieldError("Stopped. The scans so far are saved.")
         if key in keys:
             return keys[key]
+
+
+def _typed() -> bool:
+    """Waits a moment for the keyboard. A read that blocked would miss the button, and on Windows signals."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        time.sleep(BUTTON_POLL_S)
+        return msvcrt.kbhit()
+    return bool(select.select([sys.stdin], [], [], BUTTON_POLL_S)[0])
 
 
 def _name(scan: StoredScan) -> str:

@@ -15,6 +15,7 @@ from nirfield.text import printable
 
 if TYPE_CHECKING:
     from nirfield.measuring import Order
+    from nirfield_drivers.spectrometer import Trigger
 
 _LIMIT = click.FloatRange(0, 10, min_open=True)
 
@@ -46,6 +47,11 @@ _LIMIT = click.FloatRange(0, 10, min_open=True)
     default="white",
     help="A white reference, reused while valid; a new white one now; or the one stored in the unit.",
 )
+@click.option(
+    "--trigger",
+    type=click.Choice(["host", "button"]),
+    help="With button, a press of the instrument's own button answers each prompt.  [default: host]",
+)
 @click.option("--skip-warm-up", is_flag=True, help="Do not wait. The project records it.")
 @click.option("--check-instrument", is_flag=True, help="Check noise and drift, with SAMPLE as the control.")
 @click.option("--noise-limit", type=_LIMIT, metavar="AU", help="For --check-instrument.")
@@ -69,6 +75,7 @@ def command(
     order: "Order | None",
     again: bool,
     reference: str,
+    trigger: "Trigger | None",
     skip_warm_up: bool,
     check_instrument: bool,
     override: str | None,
@@ -98,6 +105,7 @@ def command(
         Project(project, create=sample is not None or check_instrument, operator=operator) as store,
     ):
         bench = Bench(store, connection, factory_reference=reference == "factory")
+        bench.use_trigger(trigger)
         if reference == "new":
             bench.renew_reference()
         if override:

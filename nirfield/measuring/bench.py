@@ -12,7 +12,7 @@ from nirfield.measuring.references import References
 from nirfield.measuring.warm_up import WarmUp
 from nirfield.project import InstrumentCheck, Project
 from nirfield_drivers.errors import ConnectionLost, DriverError
-from nirfield_drivers.spectrometer import Spectrometer, Status, Trigger
+from nirfield_drivers.spectrometer import Spectrometer, Status, Trigger, own_trigger
 from nirfield_drivers.spectrum import Floats
 
 
@@ -73,6 +73,10 @@ class Bench:
 
     def release_list(self) -> None:
         self._list_lock = None
+
+    def use_trigger(self, trigger: Trigger | None) -> None:
+        """With `button`, a press answers each prompt for a reference or a sample. None is the usual one."""
+        self.trigger = own_trigger(self.spectrometer, trigger)
 
     def renew_reference(self, *, factory: bool = False) -> None:
         """Use the factory's from now on, or else a new white one in each cuvette."""

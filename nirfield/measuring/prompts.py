@@ -22,12 +22,26 @@ class Prompt:
     choices: Mapping[Answer, str] = field(default_factory=dict)
     #: Of the warm-up.
     remaining_s: float = 0.0
+    #: The instrument's button answers `go` too: ask `Run.pressed` while waiting.
+    by_button: bool = False
+    #: How often to ring on showing it, for an operator who is not looking at the screen.
+    bells: int = 0
 
     @property
     def automatic(self) -> bool:
         """Nothing is needed of the operator, so a front end answers `go` by itself."""
         return self.kind in ("warm-up", "scan")
 
+    @property
+    def leads_to_scan(self) -> bool:
+        """The operator puts something in the beam, and `go` scans it."""
+        return self.kind in ("reference", "load", "retake")
+
+
+DONE_BELLS, FAILED_BELLS = 1, 3
+#: Closer together, a terminal makes one sound of them.
+BELL_GAP_S = 0.3
+BUTTON_POLL_S = 0.1
 
 DONE = Prompt("done", "Done.")
 

@@ -73,13 +73,18 @@ class References:
     def next_step(self, mode: str) -> ReferenceStep:
         return self._steps[self._unfinished.get(mode, (0, None))[0]]
 
-    def take_step(self, mode: str) -> bool:
+    def ready_button(self, mode: str) -> None:
+        self._connection.spectrometer.start_reference()
+        self._connection.load_reference(self.next_step(mode), mode)
+
+    def take_step(self, mode: str, pressed: bool) -> bool:
         """Whether this step completed the reference."""
         done, so_far = self._unfinished.get(mode, (0, None))
         # If this step fails, start again: the fault may lie in an earlier one.
         self._unfinished[mode] = (0, None)
         self._connection.load_reference(self._steps[done], mode)
-        reference = self._connection.spectrometer.take_reference(self._steps[done], mode, so_far)
+        device, step = self._connection.spectrometer, self._steps[done]
+        reference = device.collect_reference(mode) if pressed else device.take_reference(step, mode, so_far)
         if done + 1 < len(self._steps):
             self._unfinished[mode] = (done + 1, reference)
             return False

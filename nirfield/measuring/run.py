@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from nirfield.errors import NirfieldError
@@ -28,6 +28,8 @@ class _Visit:
 
     triplicate: Triplicate
     loaded: bool = False
+    #: The prompt in force was answered by the instrument's button.
+    pressed: bool = False
     grace_until: float = -math.inf
     reference_problem: str = ""
     contradiction: str | None = None
@@ -56,6 +58,8 @@ class Run(ABC):
         self.skipped: dict[str, str] = {}
         self._label = label
         self._visit: _Visit | None = None
+        #: Whether the last scan or reference succeeded, until a prompt has rung for it.
+        self._succeeded: bool | None = None
 
     @property
     @abstractmethod
@@ -85,8 +89,24 @@ class Run(ABC):
 
     def next(self) -> Prompt:
         with self.bench.lock:
-            self.prompt = self._due()
+            if self._visit:
+                self._visit.pressed = False
+            prompt = self._due()
+            self.prompt = self._with_button(prompt) if self.bench.trigger == "button" else prompt
         return self.prompt
+
+    def pressed(self) -> bool:
+        """Whether it is time for `step`, because the button has answered the prompt or no longer can."""
+        with self.bench.lock:
+            if not (self.prompt and self.prompt.by_button and self._visit):
+                return False
+            try:
+                self._visit.pressed = self.bench.spectrometer.pressed()
+            except DriverError as error:
+                if isinstance(error, ConnectionLost):
+                    self.bench.lose(error)
+                self.prompt, self._succeeded = None, False
+            return self.prompt is None or self._visit.pressed
 
     def step(self, answer: Answer = "go", cancelled: Callable[[], bool] = lambda: False) -> StoredScan | None:
         """Act on the prompt last shown, and return the scan if one was stored.
@@ -98,6 +118,8 @@ class Run(ABC):
             shown, visit, self.prompt = self.prompt, self._visit, None
             if shown is None or visit is None or answer not in shown.choices:
                 return None
+            if answer == "go" and (shown.leads_to_scan or shown.kind == "scan"):
+                self._succeeded = False
             try:
                 return self._act(shown, answer, visit, cancelled)
             except ConnectionLost as error:
@@ -128,6 +150,40 @@ class Run(ABC):
             step = references.next_step(triplicate.mode)
             return prompts.reference(step, triplicate.mode, visit.reference_problem or why)
         return prompts.scan(triplicate) if visit.loaded else prompts.load(triplicate)
+
+    def _with_button(self, prompt: Prompt) -> Prompt:
+        """The instrument is readied before the prompt is shown, so that no earlier press can answer it."""
+        if prompt.leads_to_scan and (visit := self._visit):
+            try:
+                self._ready_button(prompt, visit.triplicate)
+                prompt = replace(prompt, by_button=True)
+            except ConnectionLost as error:
+                self.bench.lose(error)
+                prompt, self._succeeded = self._due(), False
+            except DriverError as error:
+                visit.triplicate.failures += 1
+                prompt = replace(prompt, text=f"{prompt.text} The button is not ready. {error}")
+                self._succeeded = False
+        if prompt.automatic or self._succeeded is None:
+            return prompt
+        succeeded, self._succeeded = self._succeeded, None
+        return replace(prompt, bells=prompts.DONE_BELLS if succeeded else prompts.FAILED_BELLS)
+
+    def _ready_button(self, prompt: Prompt, triplicate: Triplicate) -> None:
+        if prompt.kind == "reference":
+            self.bench.references.ready_button(triplicate.mode)
+        else:
+            self.bench.spectrometer.start(replace(self._request(triplicate), trigger="button"))
+            self.bench.connection.load(triplicate.sample, triplicate.mode, triplicate.label)
+
+    def _request(self, triplicate: Triplicate) -> ScanRequest:
+        kept = self.bench.references.get(triplicate.mode)
+        return ScanRequest(
+            sample=triplicate.sample,
+            mode=triplicate.mode,
+            replicate=triplicate.missing[0],
+            reference=kept.reference if kept else None,
+        )
 
     def _current_visit(self) -> _Visit | None:
         visit = self._visit
@@ -180,8 +236,9 @@ class Run(ABC):
     def _take_reference(self, visit: _Visit) -> None:
         visit.loaded, visit.reference_problem = False, ""
         try:
-            if self.bench.references.take_step(visit.triplicate.mode):
+            if self.bench.references.take_step(visit.triplicate.mode, visit.pressed):
                 self._extend_grace(visit)
+            self._succeeded = True
         except ConnectionLost:
             raise
         except DriverError as error:
@@ -194,16 +251,10 @@ class Run(ABC):
         triplicate, kept = visit.triplicate, self.bench.references.get(visit.triplicate.mode)
         visit.loaded, visit.contradiction = True, None
         self.bench.connection.load(triplicate.sample, triplicate.mode, triplicate.label)
-        request = ScanRequest(
-            sample=triplicate.sample,
-            mode=triplicate.mode,
-            replicate=triplicate.missing[0],
-            reference=kept.reference if kept else None,
-            misnamed=misnamed,
-            cancelled=cancelled,
-        )
+        device = self.bench.spectrometer
+        request = replace(self._request(triplicate), misnamed=misnamed, cancelled=cancelled)
         try:
-            spectrum = self.bench.spectrometer.scan(request)
+            spectrum = device.collect(request) if visit.pressed else device.scan(request)
         except (ConnectionLost, ScanCancelled):
             raise
         except NameContradiction as error:
@@ -235,6 +286,7 @@ class Run(ABC):
             raise NirfieldError(refusal)
         stored, visit.rejection = record(project, triplicate, scan, self._expectation(scan.mode))
         visit.unsaved, self.scans = None, triplicate.accepted
+        self._succeeded = visit.rejection is None
         return stored
 
     def _extend_grace(self, visit: _Visit) -> None:

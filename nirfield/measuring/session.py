@@ -93,6 +93,13 @@ class Session:
         if not self.measuring:
             self.run.bench.release_list()
 
+    def switch_trigger(self) -> None:
+        """Between the instrument's button and its usual trigger, even under a prompt."""
+        bench = self.bench or self.idle_bench()
+        bench.use_trigger(None if bench.trigger == "button" else "button")
+        if self.measuring:
+            self.step(None)
+
     def stop(self) -> None:
         if self.bench and self.measuring:
             self.bench.references.abandon()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nirfield.errors import FailedInstrumentCheck, NeedsOperator, NeedsReference, NirfieldError
 from nirfield.measuring.cuvettes import inside
-from nirfield.measuring.prompts import Answer, Prompt
+from nirfield.measuring.prompts import BUTTON_POLL_S, Answer, Prompt
 from nirfield.measuring.run import Run
 from nirfield_models.progress import track
 
@@ -14,7 +14,10 @@ _RECONNECT_PAUSE_S = 1.0
 
 
 class Unattended:
-    """Unless the instrument loads itself, one sample is taken to be in place already."""
+    """Unless the instrument loads itself, one sample is taken to be in place already.
+
+    Where scans are started by the button or in the maker's software, whoever starts them changes the sample.
+    """
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self._bench = bench = runs[0].bench
@@ -29,15 +32,17 @@ class Unattended:
             if (why := bench.references.why_due(mode, bench.poll().temperature_c)) is not None:
                 raise _needs_reference(why, mode)
 
-    def answer(self, run: Run, prompt: Prompt) -> Answer:
+    def answer(self, run: Run, prompt: Prompt) -> Answer | None:
+        """None means that the prompt is to be made anew."""
         if run.progress != self._progress:
             self._progress, self._reconnects = run.progress, 0
+        by_button = self._bench.trigger == "button" and prompt.leads_to_scan
         match prompt.kind:
             case "failed check":
                 raise FailedInstrumentCheck(prompt.text)
             case "name":
                 raise NeedsOperator(f"{prompt.text} Somebody has to settle this.")
-            case "reference" if not self._bench.connection.loads_itself:
+            case "reference" if not (self._bench.connection.loads_itself or by_button):
                 raise _needs_reference("The reference has expired.", run.mode)
             case "reference" if run.failures > MOST_RETAKES:
                 raise NirfieldError(prompt.text)
@@ -48,6 +53,16 @@ class Unattended:
                 if self._reconnects > MOST_RECONNECTS:
                     raise NirfieldError(f"{prompt.text} The scans so far are saved.")
                 self._bench.connection.clock.sleep(_RECONNECT_PAUSE_S)
+        return self._await_button(run, prompt) if by_button else "go"
+
+    def _await_button(self, run: Run, prompt: Prompt) -> Answer | None:
+        if not prompt.by_button:
+            if run.failures > MOST_RETAKES:
+                raise NirfieldError(prompt.text)
+            return None
+        self._bench.connection.press_button()
+        while not run.pressed():
+            self._bench.connection.clock.sleep(BUTTON_POLL_S)
         return "go"
 
 
@@ -56,7 +71,8 @@ def run_unattended(run: Run) -> None:
     for scans in track(range(1, wanted + 1), wanted, "Measuring"):
         # The last round lasts until the run is done, whatever is retaken or skipped.
         while (run.progress[0] < scans or scans == wanted) and (prompt := run.next()).kind != "done":
-            run.step(operator.answer(run, prompt))
+            if answer := operator.answer(run, prompt):
+                run.step(answer)
 
 
 def _needs_reference(why: str, mode: str) -> NeedsReference:

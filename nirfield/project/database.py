@@ -1,6 +1,5 @@
 """The file itself: telling it from others, its version, and transactions on it."""
 
-import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -11,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from nirfield.errors import NirfieldError
+from nirfield.project.disks import is_on_share, is_writable
 from nirfield.project.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
 from nirfield_drivers.spectrum import Floats
 
@@ -56,7 +56,12 @@ class Database:
         self._scratch: TemporaryDirectory[str] | None = None
         self._check_path(create)
         file = path.resolve()
-        writable = os.access(file.parent, os.W_OK) and (not file.exists() or os.access(file, os.W_OK))
+        shared = is_on_share(file)
+        if shared and (not read_only or Path(f"{file}-wal").exists()):
+            raise ProjectError(
+                f"{path} is on a network share, where it is not safe. Copy it to a local disk."
+            )
+        writable = not shared and is_writable(file)
         # Where SQLite cannot make or remove its side files and finds none, nobody is writing.
         frozen = not writable and not Path(f"{file}-wal").exists()
         self._uri = file.as_uri() + ("?mode=ro&immutable=1" if frozen else "")
@@ -89,8 +94,6 @@ class Database:
             self._scratch.cleanup()
 
     def _check_path(self, create: bool) -> None:
-        if self.path.resolve().drive.startswith("\\\\"):
-            raise ProjectError(f"{self.path} is on a network share, where it is not safe. Use a local disk.")
         if not self.path.exists():
             if not create:
                 raise ProjectError(f"There is no project at {self.path}. Name one with --project.")

@@ -12,7 +12,9 @@ from textual.filter import LineFilter
 from textual.message import Message
 from textual.screen import Screen
 
+from nirfield.ending import ENDING_SIGNALS
 from nirfield.errors import USER_ERRORS
+from nirfield.measuring.prompts import BELL_GAP_S, Prompt
 from nirfield.text import error_message
 from nirfield.tui.no_colour import StyleEverySegment
 from nirfield.tui.remedies import REMEDIES
@@ -22,8 +24,6 @@ from nirfield.tui.state import State
 from nirfield.tui.style import THEME
 from nirfield.tui.widgets.tab_bar import TABS
 
-#: A closed terminal or a shutdown. Each system has only some of them.
-_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGBREAK")
 #: Between making each of the other screens ready, so that no key waits for all of them.
 _PREPARE_S = 0.15
 _STYLE_EVERY_SEGMENT = StyleEverySegment()
@@ -53,6 +53,7 @@ class NirfieldApp(Shared):
         self.register_theme(THEME)
         self.theme = THEME.name
         self.animation_level = "none"
+        self._rung: Prompt | None = None
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         return screen.commands() if isinstance(screen, Page) else ()
@@ -65,10 +66,7 @@ class NirfieldApp(Shared):
         return [_STYLE_EVERY_SEGMENT, *filters] if self.no_color else filters
 
     def run_until_signalled(self) -> None:
-        names = [name for name in _ENDING_SIGNALS if hasattr(signal, name)]
-        before = {
-            number: signal.signal(number, self._end) for number in map(signal.Signals.__getitem__, names)
-        }
+        before = {number: signal.signal(number, self._end) for number in (signal.SIGINT, *ENDING_SIGNALS)}
         try:
             self.run()
         finally:
@@ -106,7 +104,12 @@ class NirfieldApp(Shared):
         self.station.stop()
 
     def on_nirfield_app_changed(self, message: Changed) -> None:
-        if message.state != self.state:
+        prompt = message.state.prompt
+        if prompt and prompt is not self._rung:
+            self._rung = prompt
+            for ring in range(prompt.bells):
+                asyncio.get_running_loop().call_later(ring * BELL_GAP_S, self.bell)
+        if message.state != self.state or prompt is not self.state.prompt:
             self.state = message.state
 
     def on_shared_failed(self, message: Shared.Failed) -> None:

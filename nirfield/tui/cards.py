@@ -117,6 +117,8 @@ def prompt_card(state: State, prompt: Prompt) -> Card:
         prompt.kind in ("retake", "name", "reconnect", "failed check") and not state.busy,
     )
     answers = [] if state.busy else [(_KEYS[answer], prompt.choices[answer]) for answer in offered(prompt)]
+    if answers and prompt.by_button:
+        answers[0] = ("Button or Enter", answers[0][1])
     if state.busy and prompt.kind == "reference":
         text = "Taking the reference …"
     elif state.busy or prompt.kind == "scan":

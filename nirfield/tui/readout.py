@@ -24,9 +24,10 @@ class Readout:
         readings = (
             (status.temperature_c, "{:.0f} °C"),
             (status.battery_v, "{:.1f} V"),
+            (status.battery_percent, "battery {:.0f} %"),
             (status.humidity_percent, "{:.0f} % RH"),
         )
-        facts = [_warm_up(bench), _reference(bench, mode)]
+        facts = ["button on" * (bench.trigger == "button"), _warm_up(bench), _reference(bench, mode)]
         facts += [form.format(value) for value, form in readings if value is not None]
         problems = status.problems
         if bench.failed_check:

@@ -1,12 +1,16 @@
 """The one thread that talks to the instrument. It takes orders, and publishes the state after each."""
 
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from nirfield.errors import USER_ERRORS
 from nirfield.measuring import Answer, Bench, Prompt, Run, Session
+from nirfield.measuring.prompts import BUTTON_POLL_S
 from nirfield.project import Project
 from nirfield.tui.state import State
 
@@ -53,6 +57,9 @@ class Station:
     def renew_reference(self, factory: bool) -> None:
         self._orders.put(lambda: self.session.idle_bench().renew_reference(factory=factory))
 
+    def switch_trigger(self) -> None:
+        self._orders.put(self.session.switch_trigger)
+
     def stop(self) -> None:
         self._closing.set()
         self.cancel()
@@ -77,11 +84,15 @@ class Station:
             self.session.close()
 
     def _next_order(self) -> Callable[[], None]:
-        prompt = self.session.prompt
-        try:
-            return self._orders.get(timeout=0 if prompt and prompt.automatic else IDLE_S)
-        except Empty:
-            return (lambda: self._answer(prompt, "go")) if prompt and prompt.automatic else self._idle
+        prompt, run = self.session.prompt, self.session.run
+        automatic, by_button = bool(prompt and prompt.automatic), bool(prompt and prompt.by_button)
+        idle_at_s = time.monotonic() + IDLE_S
+        while time.monotonic() < idle_at_s:
+            with suppress(Empty):
+                return self._orders.get(timeout=0 if automatic else BUTTON_POLL_S if by_button else IDLE_S)
+            if prompt and run and (automatic or run.pressed()):
+                return partial(self._answer, prompt, "go")
+        return self._idle
 
     def _idle(self) -> None:
         if self.session.bench:

@@ -41,3 +41,16 @@ def test_a_folder_that_takes_no_files_is_found_beforehand(tmp_path, monkeypatch)
 def test_only_an_ordinary_file_is_replaced(tmp_path):
     with pytest.raises(FileExistsError, match="no ordinary file"):
         check_writable(tmp_path, overwrite=True)
+
+
+def test_a_file_that_excel_holds_open_is_refused_before_the_work(tmp_path, monkeypatch):
+    def sharing_violation(path, mode):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    (held := tmp_path / "results.xlsx").touch()
+    with monkeypatch.context() as windows:
+        windows.setattr("sys.platform", "win32")
+        check_writable(held, overwrite=True)
+        windows.setattr(type(held), "open", sharing_violation)
+        with pytest.raises(PermissionError, match="open in another program, such as Excel"):
+            check_writable(held, overwrite=True)

@@ -108,7 +108,7 @@ class Acquisition:
             # The firmware leaves the lamp lit when it gives up a scan.
             device.set_lamp(self._setup.lamp)
             cause = "; ".join(fault.text for fault in faults) or "the unit made no new scan"
-            raise ScanFailed(f"The scan failed: {cause}. Check the lamp and the power, and scan again.")
+            raise ScanFailed(f"No spectrum came: {cause}. Check the lamp and the power, and scan again.")
         scan = parse_scan(blob)
         if scan.config != self._config or gain not in (None, scan.gain):
             raise ScanFailed("The unit scanned with another configuration than it was given. Scan again.")

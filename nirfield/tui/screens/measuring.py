@@ -24,6 +24,9 @@ class MeasuringScreen(Page, Generic[R]):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+d", "pick_instrument", "Instrument", "Choose the instrument"),
         key("ctrl+r", "pick_reference", "Reference", "Take a new reference, or use the factory's"),
+        key(
+            "ctrl+g", "switch_trigger", "", "Let the instrument's own button answer the prompts, or no longer"
+        ),
         key("ctrl+s", "answer('skip')", "", "Skip the warm-up, or the sample"),
         key("ctrl+k", "answer('keep')", "", "Keep a scan that was rejected, where that is offered"),
         key("escape", "stop", "", "Stop measuring. The scans so far are saved"),
@@ -118,6 +121,10 @@ class MeasuringScreen(Page, Generic[R]):
         self.tell(f"Stopped at {state.sample}. The scans so far are saved." if state.measuring else "")
         self.sample.clear()
         self.shared.station.cancel()
+
+    def action_switch_trigger(self) -> None:
+        self.tell()
+        self.shared.station.switch_trigger()
 
     def action_pick_reference(self) -> None:
         def chosen(kind: str) -> None:

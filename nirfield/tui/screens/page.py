@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from nirfield.errors import NirfieldError
-from nirfield.instruments import choices
+from nirfield.instruments import choices, in_range
 from nirfield.tui.dialogs.dialog import FOCUS_KEYS, Dialog
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.help import Help
@@ -31,6 +31,7 @@ from nirfield_models.files import atomic_write
 T = TypeVar("T")
 
 _NOT_IN_PALETTE = ("up", "down", "pageup", "pagedown", "ctrl+p")
+_SEARCH_BLUETOOTH = Attached("bluetooth", "Search by Bluetooth")
 
 
 def key(name: str, action: str, caption: str, does: str) -> Binding:
@@ -210,7 +211,7 @@ class Page(Screen[None]):
 
     def action_pick_instrument(self) -> None:
         if self.free_to_change():
-            self.background(choices, self._offer_instruments, latest_of="instruments")
+            self.background(lambda: [*choices(), _SEARCH_BLUETOOTH], self._offer_instruments, "instruments")
 
     def _offer_instruments(self, found: list[Attached]) -> None:
         listed = [
@@ -218,7 +219,18 @@ class Page(Screen[None]):
             for each in found
         ]
         picker = Picker("Instrument", listed, current="", own="an address such as xds:FOLDER or nirscan:COM3")
-        self.choose(picker, self.shared.connect)
+        self.tell(
+            "" if found else "Bluetooth found no instrument. If its radio is off, hold its button for 3 s."
+        )
+        if found:
+            self.choose(picker, self._take_instrument)
+
+    def _take_instrument(self, address: str) -> None:
+        if address == _SEARCH_BLUETOOTH.address:
+            self.tell("Searching by Bluetooth …")
+            self.background(in_range, self._offer_instruments, "instruments")
+        else:
+            self.shared.connect(address)
 
     def _keys(self) -> list[tuple[str, Binding]]:
         """The screen's own first."""
