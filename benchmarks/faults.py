@@ -1,10 +1,12 @@
-"""10,000 scans with every fault injected, over every driver and transport.
+"""20,000 scans with every fault injected, over every driver, transport and trigger.
 
 Each sample is a grey of known absorbance, so a spectrum that is stale, shifted or damaged can be told.
 A failed scan is taken again, after a reconnection if need be, as an operator would.
+The arguments are a seed, and words of which a route's name must hold one.
 """
 
 import gc
+import random
 import sys
 import tempfile
 import threading
@@ -36,6 +38,8 @@ GREYS = {f"grey{index}": 0.2 + 0.1 * index for index in range(7)}
 TRIES = 25
 RESTART_EVERY = 10
 HASTE = 100
+#: A press that shows nothing for so long counts as a hang.
+LONGEST_WAIT_S = 30
 T = TypeVar("T")
 
 
@@ -47,6 +51,7 @@ class Route:
     tolerance_au: float
     mode: str = ""
     over_terminal: bool = False
+    by_button: bool = False
 
 
 ROUTES = {
@@ -56,6 +61,13 @@ ROUTES = {
     "NIRQuest, USB": Route("sim:nirquest?", 2500, 0.03, "1mm"),
     "XDS, folder": Route("sim:xds?", 1000, 0.01, "1mm"),
 }
+FIRMWARES = {"InnoSpectra": "key=no", "InnoSpectra with key": "key=yes", "TI": "maker=ti"}
+for firmware, option in FIRMWARES.items():
+    ROUTES[f"{firmware}, Bluetooth"] = Route(f"sim:nir-m-r2?transport=ble&{option}", 1000, 1e-4)
+    for transport, name in {"ble": "Bluetooth", "usb": "USB", "uart": "UART"}.items():
+        if transport == "ble" or option != "key=yes":
+            address = f"sim:nir-m-r2?transport={transport}&{option}"
+            ROUTES[f"{firmware}, {name}, button"] = Route(address, 1000, 1e-4, by_button=True)
 
 
 @dataclass
@@ -64,6 +76,7 @@ class Tally:
     right: int = 0
     wrong: int = 0
     lost: int = 0
+    hung: int = 0
     repeated: int = 0
     reconnected: int = 0
     longest_wait_s: float = 0.0
@@ -112,6 +125,7 @@ class Operator:
         self._simulation, self._route = simulation, route
         self._spectrometer: Spectrometer | None = None
         self._reference: Reference | None = None
+        self._rng = random.Random(0)
 
     def measure(self, scans: int) -> None:
         for index in range(scans):
@@ -134,6 +148,9 @@ class Operator:
         self._spectrometer = None
 
     def _take_reference(self, unit: Spectrometer) -> Reference | None:
+        if self._route.by_button:
+            self._press_when_ready(unit, unit.start_reference, "")
+            return unit.collect_reference("")
         reference = None
         for step in unit.traits.reference_steps:
             self._simulation.stage.load_reference(step, self._route.mode)
@@ -142,13 +159,44 @@ class Operator:
 
     def _scan(self, unit: Spectrometer, sample: str) -> Spectrum:
         unit.status()
-        self._simulation.stage.load(sample, self._route.mode)
-        request = ScanRequest(sample=sample, mode=self._route.mode, misnamed="skip")
-        spectrum = unit.scan(replace(request, reference=self._reference))
+        request = ScanRequest(
+            sample=sample, mode=self._route.mode, reference=self._reference, misnamed="skip"
+        )
+        if self._route.by_button:
+            self._press_when_ready(unit, lambda: unit.start(replace(request, trigger="button")), sample)
+            spectrum = unit.collect(request)
+        else:
+            self._simulation.stage.load(sample, self._route.mode)
+            spectrum = unit.scan(request)
         too_dark = ~(spectrum.absorbance < unit.traits.absorbance_ceiling)
         if spectrum.overexposed or too_dark.mean() > 0.5:
             raise DriverError("The scan says of itself that it is saturated or dark.")
         return spectrum
+
+    def _press_when_ready(self, unit: Spectrometer, start: Callable[[], None], sample: str) -> None:
+        """Some presses come before the prompt, and some twice. Until the right one, a wrong grey is there."""
+        simulation, rng = self._simulation, self._rng
+        simulation.stage.load(next(grey for grey in GREYS if grey != sample))
+        if rng.random() < 0.3:
+            simulation.press_button()
+            simulation.clock.sleep(rng.uniform(0, 4))
+        start()
+        if self._pressed_within(unit, rng.uniform(0, 2)):
+            return
+        simulation.stage.load(sample) if sample else simulation.stage.load_reference("white")
+        for _ in range(rng.choice([1, 1, 2])):
+            simulation.press_button()
+            simulation.clock.sleep(0.2)
+        if not self._pressed_within(unit, LONGEST_WAIT_S):
+            self.tally.hung += 1
+            raise DriverError("The press went unnoticed.")
+
+    def _pressed_within(self, unit: Spectrometer, seconds: float) -> bool:
+        for _ in range(round(10 * seconds)):
+            if unit.pressed():
+                return True
+            self._simulation.clock.sleep(0.1)
+        return False
 
     def _persist(self, work: Callable[[Spectrometer], T]) -> T | None:
         clock, tally = self._simulation.clock, self.tally
@@ -187,12 +235,13 @@ def run(name: str, route: Route, seed: int) -> list[object]:
         growth = resources() - before
         tracemalloc.stop()
     t = operator.tally
-    counts = [route.scans, t.faults.total(), t.wrong, t.lost, t.repeated, t.reconnected]
+    counts = [route.scans, t.faults.total(), t.wrong, t.lost, t.hung, t.repeated, t.reconnected]
     return [name, *counts, f"{t.longest_wait_s:.0f}", *growth]
 
 
 if __name__ == "__main__":
     seed = int(sys.argv[1]) if sys.argv[1:] else 0
-    header = ["Route", "Scans", "Faults", "Wrong", "Lost", "Taken again", "Reconnections"]
+    header = ["Route", "Scans", "Faults", "Wrong", "Lost", "Hung", "Taken again", "Reconnections"]
     header += ["Longest wait, simulated s", "Growth, kB", "Threads", "Handles"]
-    print_table("Scans with faults", header, (run(name, route, seed) for name, route in ROUTES.items()))
+    chosen = [name for name in ROUTES if any(word in name for word in sys.argv[2:] or [""])]
+    print_table("Scans with faults", header, (run(name, ROUTES[name], seed) for name in chosen))

@@ -16,3 +16,10 @@ def data():
         outcome = pytest.fail if os.environ.get("NIRFIELD_REQUIRE_DATA") == "1" else pytest.skip
         outcome(f"no real data in {folder}: set NIRFIELD_DATA")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _no_radio(monkeypatch):
+    """Without a simulator's back end, bleak would use this computer's adapter."""
+    if not os.environ.get("NIRFIELD_DEVICE"):
+        monkeypatch.setattr("bleak.get_platform_scanner_backend_type", None)

@@ -117,6 +117,13 @@ def test_devices_lists_problems_and_keeps_a_units_text_from_the_terminal(attache
     assert [entry["address"] for entry in listing[2:]] == ["sim:nir-m-r2", "sim:nirquest", "sim:xds"]
 
 
+def test_devices_searches_by_bluetooth_only_when_asked(attached, monkeypatch):
+    monkeypatch.setattr(instruments, "in_range", lambda: [Attached("nirscan:ble:C36R011", "NIR-M-R2")])
+    assert "nirscan:ble" not in CliRunner().invoke(main, ["devices"]).output
+    listing = json.loads(CliRunner().invoke(main, ["devices", "--bluetooth", "--json"]).output)
+    assert (listing[0]["kind"], listing[0]["address"]) == ("bluetooth", "nirscan:ble:C36R011")
+
+
 def test_devices_prints_the_udev_rules_alone():
     rules = CliRunner().invoke(main, ["devices", "--udev"]).output.splitlines()
     assert 'SUBSYSTEM=="hidraw", ATTRS{idVendor}=="0451", ATTRS{idProduct}=="4200", TAG+="uaccess"' in rules

@@ -16,5 +16,6 @@ def test_every_scan_is_got_and_is_right_and_nothing_is_left_open(name):
         operator = Operator(simulation, route)
         operator.measure(scans)
     assert (operator.tally.right, operator.tally.wrong, operator.tally.lost) == (scans, 0, 0)
+    assert not operator.tally.hung
     assert operator.tally.faults.total() > scans / 2
     assert (resources() <= before)[1:].all()

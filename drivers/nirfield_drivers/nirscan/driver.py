@@ -179,9 +179,8 @@ def _settings(scan: Scan) -> Settings:
 
 
 def _leave(link: BaseLink, undo: ExitStack, turn: threading.RLock) -> None:
-    """Waits a few seconds at most, as the unit may be gone."""
     with turn:
-        deadline_s = link.clock.monotonic() + 4
+        deadline_s = link.clock.monotonic() + link.closing_s
         link.cancelled = lambda: link.clock.monotonic() > deadline_s
         try:
             with suppress(DriverError):

@@ -37,6 +37,9 @@ _PASSING = (_Silence, ProtocolError, Refused)
 class BaseLink:
     """What the wired and the Bluetooth link share: waits that the caller can end, and asking again."""
 
+    #: How long closing may take to put the unit's settings back. It may be gone without a sign.
+    closing_s = 4.0
+
     def __init__(self, port: Port, clock: Clock) -> None:
         self.clock = clock
         #: Polled during every wait. True ends it in `ScanCancelled`.

@@ -21,7 +21,7 @@ class Air(Clock):
     def __init__(self, clock: Clock, *peripherals: Peripheral) -> None:
         self.peripherals, self._clock = peripherals, clock
         self.monotonic, self.now = clock.monotonic, clock.now  # type: ignore[method-assign]
-        self.backends = type("Scanner", (Scanner,), {"air": self}), Client
+        self.backends = type("SearchHere", (Search,), {"air": self}), Client
 
     def sleep(self, seconds: float) -> None:
         self._clock.sleep(seconds)
@@ -29,7 +29,7 @@ class Air(Clock):
             peripheral.deliver()
 
 
-class Scanner(BaseBleakScanner):
+class Search(BaseBleakScanner):
     air: Air
 
     def __init__(self, detection_callback: Any, service_uuids: Any, *_: Any, **__: Any) -> None:

@@ -13,6 +13,8 @@ from nirfield_simulators.nirscan.firmware import Firmware
 from nirfield_simulators.nirscan.scanner import UART_ERROR, Scanner
 
 REPLIES_PER_SCAN = 25
+#: A host that waits for the button asks for status and errors some hundred times a scan.
+POLLS, POLLS_PER_SCAN = (b"\x03\x04", b"\x04\x04"), 200
 READING, REPLY_WANTED, ERROR, BUSY = 0x80, 0x40, 0x10, 0x20
 
 
@@ -30,6 +32,7 @@ class Cable(ABC):
         self._outgoing: deque[tuple[float, bytes]] = deque()
         self._held: list[bytes] = []
         self._busy_until_s = 0.0
+        self._occasions = REPLIES_PER_SCAN
 
     def plug_in(self) -> None:
         """As a program finds the unit when it opens it."""
@@ -68,6 +71,7 @@ class Cable(ABC):
 
     def _answer(self, message: bytes) -> None:
         flags, sequence, command, parameters = message[0], message[1], message[4:6], message[6:]
+        self._occasions = POLLS_PER_SCAN if command in POLLS else REPLIES_PER_SCAN
         if self._strikes("unplug"):
             self._unplug()
             return
@@ -108,7 +112,7 @@ class Cable(ABC):
         self._outgoing.extend((start_s + gap_s * index, packet) for index, packet in enumerate(packets))
 
     def _strikes(self, fault: Fault) -> bool:
-        return self._faults.strikes(fault, REPLIES_PER_SCAN)
+        return self._faults.strikes(fault, self._occasions)
 
     def _unplug(self) -> None:
         self._plugged = False

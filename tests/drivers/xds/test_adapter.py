@@ -2,6 +2,7 @@ import os
 import shutil
 from collections import deque
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -222,3 +223,17 @@ def test_the_address(lab):
     assert open_spectrometer(f"xds:{lab.folder}?serial=3010-1&names=ignore").identity.name == "XDS 3010-1"
     with pytest.raises(DriverError, match="Check its name"):
         open_spectrometer(f"xds:{lab.folder / 'absent'}")
+
+
+def test_an_export_that_windows_holds_locked_is_waited_for(lab, monkeypatch):
+    def opened_when_free(path, *arguments, **options):
+        if arguments != ("ab",) and lab.monotonic() < 100:
+            raise PermissionError(13, "Permission denied", str(path))
+        return opened(path, *arguments, **options)
+
+    opened = Path.open
+    monkeypatch.setattr(Path, "open", opened_when_free)
+    lab.open().later("a.da", da("w1", 0.5))
+    with pytest.raises(ScanFailed, match=r"a\.da .* is locked by another program"):
+        lab.scan("w1")
+    assert lab.level("w1") == 0.5

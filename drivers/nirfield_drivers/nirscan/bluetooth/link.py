@@ -18,6 +18,9 @@ QUIET_S = 1.0
 
 
 class GattLink(BaseLink):
+    #: Enough to ask again after lost packets. A unit that is gone shows as a lost connection at once.
+    closing_s = 30.0
+
     def __init__(self, port: Port, clock: Clock) -> None:
         super().__init__(port, clock)
         #: The index of the last scan that the unit has announced as finished.
