@@ -87,7 +87,7 @@ class ImportDialog(Dialog[Store]):
         )
         yield Row(
             ("Id sheet", Field("sample_sheet", "", "a path")),
-            ("Names", Field("name_pattern", "", "a regular expression")),
+            ("Names", Field("name_pattern", "", "a pattern")),
             ("Rename", Field("rename", "", "OLD=NEW; ...")),
         )
 

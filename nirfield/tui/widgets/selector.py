@@ -1,23 +1,18 @@
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual import events
 from textual.reactive import reactive
 from textual.widget import Widget
 
 from nirfield.tui.style import FAINT, plain
 from nirfield.tui.widgets.field import Field
 
+_TURNS = {"left": -1, "up": -1, "right": 1, "down": 1, "space": 1}
+
 
 class Selector(Widget, can_focus=True):
     """One of a few options, changed with the arrows. Enter does what it does in a `Field`."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,up", "turn(-1)"),
-        Binding("right,down,space", "turn(1)"),
-        Binding("enter", "enter"),
-    ]
 
     value = reactive("")
 
@@ -35,11 +30,17 @@ class Selector(Widget, can_focus=True):
         return Text.assemble(("◂ ", FAINT), plain(self.value), (" ▸", FAINT), no_wrap=True)
 
     def on_click(self) -> None:
-        self.action_turn(1)
+        self._turn(1)
 
-    def action_turn(self, by: int) -> None:
+    def on_key(self, event: events.Key) -> None:
+        # Not as bindings, which a Tab that follows in a burst would overtake.
+        if event.key == "enter":
+            event.stop()
+            self.post_message(Field.Entered(self, self.value))
+        elif event.key in _TURNS:
+            event.stop()
+            self._turn(_TURNS[event.key])
+
+    def _turn(self, by: int) -> None:
         if self.options:
             self.value = self.options[(self.options.index(self.value) + by) % len(self.options)]
-
-    def action_enter(self) -> None:
-        self.post_message(Field.Entered(self, self.value))

@@ -32,7 +32,9 @@ class User:
     def type(self, text):
         """Without a pause, as a barcode reader does."""
         for character in text:
-            key = {"\r": "enter", "\t": "tab", "\b": "backspace", "\x01": "home"}.get(character, character)
+            key = {"\r": "enter", "\t": "tab", " ": "space", "\b": "backspace", "\x01": "home"}.get(
+                character, character
+            )
             self.app.post_message(events.Key(key, character))
 
     async def press(self, *keys, then=()):

@@ -78,7 +78,8 @@ async def test_an_import_shows_what_it_understood_before_it_stores_anything(ui, 
 
         await user.press("ctrl+o", then="tue.csv")
         await user.enter("tue", then="other scans of truck")
-        await user.press("tab", "left", "enter", then="truck (2)")
+        user.type("\t  \r\t")
+        await user.sees("truck (2)")
         assert user.project.scans.count() == 1
         await user.enter(then="Added scans: 1")
         await user.press("f4", "ctrl+s", then="spectra.csv")
