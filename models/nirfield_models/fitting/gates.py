@@ -18,6 +18,7 @@ from nirfield_models.splits import group_means, grouped_folds
 
 _FOLDS = 10
 _OUTER_SHARE = 0.1
+_FURTHEST = 0.2
 _SPAN = 60
 #: Finer spectra are binned to about this many points, which bounds the covariance matrix.
 _MOST_POINTS = 400
@@ -162,8 +163,9 @@ def _calibrated(
         )
     radii = np.array([class_limits(own, classes, samples, count, rejection) for own in distances])
     worst = (distances / radii[:, classes]).max(axis=0)
-    inner, outer = (
-        class_limits(worst, 0 * classes, samples, 1, share)[0] for share in (rejection, outer_share)
+    inner = class_limits(worst, 0 * classes, samples, 1, rejection)[0]
+    outer = max(
+        class_limits(worst, 0 * classes, samples, 1, outer_share)[0], _pareto_limit(worst, outer_share)
     )
     boundaries = tuple(
         replace(each, radii=own * inner) for each, own in zip(shapes(inliers), radii, strict=True)
@@ -227,6 +229,13 @@ def class_limits(
     reach = tail_quantile(offsets / spread[classes], int(samples.sum()), rejection)
     limits: Floats = np.exp(level + reach * spread)
     return limits
+
+
+def _pareto_limit(distances: Floats, tail: float) -> float:
+    """Hill's extrapolation from the furthest fifth. Real samples stray further than a log-normal allows."""
+    logs = np.log(np.maximum(distances, 1e-12))
+    start = np.quantile(logs, 1 - _FURTHEST)
+    return float(np.exp(start + (logs[logs >= start] - start).mean() * np.log(_FURTHEST / tail)))
 
 
 def tail_quantile(scores: Floats, samples: int, tail: float) -> float:

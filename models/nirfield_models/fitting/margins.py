@@ -12,7 +12,7 @@ from nirfield_models.frozen.judges.classes import ANY_MARGIN, Classifier
 from nirfield_models.frozen.panel import margins
 
 #: The share of new samples that may be given a wrong name.
-_WRONG_NAMES = 0.02
+_WRONG_NAMES = 0.025
 
 
 def with_margins(final: Fit, folds: Sequence[Fold], replicates: Sequence[int]) -> tuple[Fit, list[Fold]]:
@@ -38,12 +38,18 @@ def least_margin(leads: Floats, wrong: Mask) -> float:
     """The lowest at which few enough wrong names remain, counting the next sample as one more."""
     allowed = max(int(_WRONG_NAMES * (len(leads) + 1) - 1), 0)
     mistakes = np.sort(leads[wrong])[::-1]
+    # One clear mistake among clear right answers is a wrong label, which no margin could mend.
+    if (
+        len(mistakes)
+        and ((leads <= mistakes[0]) & (leads > mistakes[1:].max(initial=ANY_MARGIN))).mean() > 0.5
+    ):
+        allowed = max(allowed, 1)
     return ANY_MARGIN if len(mistakes) <= allowed else float(np.nextafter(mistakes[allowed], 2))
 
 
 def _held_out_answers(fold: Fold, replicates: Sequence[int]) -> tuple[Floats, Mask]:
-    """For each measurement of a known class: its margin, and whether it passed under a wrong name."""
-    judge, (data, _) = fold.fit.judge, fold.measurements(replicates)
+    """For each sample of a known class, measured once: its margin, and whether it passed under a wrong name."""
+    judge, (data, origin) = fold.fit.judge, fold.measurements(replicates)
     assert isinstance(judge, Classifier)
     if not len(data):
         return np.zeros(0), np.zeros(0, bool)
@@ -54,4 +60,5 @@ def _held_out_answers(fold: Fold, replicates: Sequence[int]) -> tuple[Floats, Ma
         margins(support, np.searchsorted(judge.classes, found.answers)),
         np.isin(data.truth, judge.classes),
     )
+    known &= np.diff(origin, prepend=-1) > 0
     return leads[known], ((found.status == "ok") & (found.answers != data.truth))[known]

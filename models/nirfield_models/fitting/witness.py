@@ -1,6 +1,7 @@
 """Fitting a calibration's witness: ridge regressions of six preprocessings."""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -11,55 +12,66 @@ from nirfield_models.fitting.gates import binning
 from nirfield_models.frozen.steps import Affine, Snv
 from nirfield_models.frozen.witness import Witness
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
+from nirfield_models.splits import group_indices, group_means
 
 _MOST_POINTS = 200
 #: The window of the Savitzky-Golay filter for each derivative.
 _WINDOWS = {1: 7, 2: 11}
 #: The penalties that are tried, as shares of the largest eigenvalue.
-_PENALTIES = np.logspace(-11, 0, 45)
-_MOST_SCORES = 40
+_PENALTIES = np.logspace(-10, 0, 31)
+
+
+class _Ridge(NamedTuple):
+    line: Affine
+    scores: Affine
+    #: Of each sample, when it is left out.
+    errors: Floats
+    leverages: Floats
 
 
 def fit_witness(data: Measurements, y: Floats) -> Witness:
-    bins, breaks = binning(data.means.shape[1], data.breaks, _MOST_POINTS)
-    filters = [bins] + [
-        SavitzkyGolay(window, 2, derivative, breaks).fit_transform(bins)
+    averages, breaks = binning(data.means.shape[1], data.breaks, _MOST_POINTS)
+    bins = Affine(averages, np.zeros(()))
+    samples = group_indices(data.samples, len(y))
+    X, y = group_means(bins(data.means), samples), group_means(y, samples)
+    identity = np.eye(X.shape[1])
+    filters = [identity] + [
+        SavitzkyGolay(window, 2, derivative, breaks).fit_transform(identity)
         for derivative, window in _WINDOWS.items()
-        if bins.shape[1] >= 2 * window
+        if X.shape[1] >= 2 * window
     ]
-    spectra = data.means, Snv()(data.means)
-    fits = [
-        _ridge(X, matrix, y, len(y) / len(np.unique(data.samples))) for X, matrix in product(spectra, filters)
+    ridges = [_ridge(spectra, matrix, y) for spectra, matrix in product((X, Snv()(X)), filters)]
+    errors, floor = np.array([ridge.errors for ridge in ridges]), 1e-18 * y.var() + 1e-200
+    weights = 1 / np.maximum((errors**2).mean(axis=1), floor)
+    weights /= weights.sum()
+    best, mean_errors = int(weights.argmax()), weights @ errors
+    usual = [
+        max(np.median(weights @ (errors - mean_errors) ** 2), floor),
+        max(np.median(ridges[best].leverages), 1e-12),
+        max(np.mean(mean_errors**2), floor),
     ]
-    best = int(np.argmin([error for *_, error in fits]))
     plain, normalised = (
-        Affine(
-            np.column_stack([line.matrix for line, *_ in own]), np.array([line.offset for line, *_ in own])
-        )
-        for own in (fits[: len(filters)], fits[len(filters) :])
+        Affine(np.column_stack([r.line.matrix for r in own]), np.array([r.line.offset for r in own]))
+        for own in (ridges[: len(filters)], ridges[len(filters) :])
     )
-    return Witness(plain, normalised, fits[best][1], best >= len(filters), max(fits[best][2], 1e-9 * y.std()))
+    return Witness(
+        bins, plain, normalised, weights, ridges[best].scores, best >= len(filters), np.array(usual)
+    )
 
 
-def _ridge(X: Floats, matrix: Floats, y: Floats, repeats: float) -> tuple[Affine, Affine, float]:
-    """The regression on `X @ matrix`, the scores that give its leverage, and its error.
-
-    Generalised cross-validation chooses the penalty, counting the `repeats` of a sample as one.
-    """
+def _ridge(X: Floats, matrix: Floats, y: Floats) -> _Ridge:
+    """On `X @ matrix`, with the largest penalty whose leave-one-out error is within 2 % of the least."""
     centre, centred = X.mean(axis=0), y - y.mean()
     features = (X - centre) @ matrix
-    eigenvalues, axes = linalg.eigh(features.T @ features, check_finite=False)
-    eigenvalues = np.maximum(eigenvalues, 0)
-    projections = axes.T @ (features.T @ centred)
-    inverses = 1 / (eigenvalues + max(eigenvalues[-1], 1e-200) * _PENALTIES[:, None])
-    squares = (((inverses * projections) @ (features @ axes).T - centred) ** 2).mean(axis=1)
-    free = 1 - repeats * (1 + inverses @ eigenvalues) / len(y)
-    errors = np.sqrt(squares) / np.maximum(free, 1e-9)
-    inverse = inverses[errors.argmin()]
-    slopes = matrix @ (axes @ (inverse * projections))
-    scores = matrix @ (axes * np.sqrt(inverse))
-    return (
-        Affine(slopes, np.asarray(y.mean() - centre @ slopes)),
-        Affine(scores, -centre @ scores),
-        float(errors.min()),
-    )
+    eigenvalues, axes = linalg.eigh(features.T @ features, driver="evd", check_finite=False)
+    components = features @ axes
+    inverses = 1 / (np.maximum(eigenvalues, 0) + max(eigenvalues[-1], 1e-200) * _PENALTIES[:, None])
+    coefficients = inverses * (centred @ components)
+    hats = 1 / len(y) + inverses @ (components**2).T
+    rest = np.maximum(1 - hats, 1e-12)
+    errors = (coefficients @ components.T - centred) / rest
+    sizes = np.linalg.norm(errors, axis=1)
+    chosen = np.flatnonzero(sizes <= 1.02 * sizes.min())[-1]
+    slopes, scores = matrix @ (axes @ coefficients[chosen]), matrix @ (axes * np.sqrt(inverses[chosen]))
+    line = Affine(slopes, np.asarray(y.mean() - centre @ slopes))
+    return _Ridge(line, Affine(scores, -centre @ scores), errors[chosen], hats[chosen] / rest[chosen])

@@ -19,6 +19,10 @@ class Step(Part):
         """For a step that names classes: how strongly each row speaks for each, as shares of 1."""
         raise NotImplementedError
 
+    def deviation(self, X: Floats) -> Floats | None:
+        """For a regression that knows how uncertain it is: each row's predictive standard deviation."""
+        return None
+
 
 def in_blocks(of_rows: Callable[[slice], Array], shape: tuple[int, ...]) -> Array:
     """Work through a tall matrix a few rows at a time, so that what lies between steps stays in cache."""
@@ -36,6 +40,9 @@ class Chain(Step, tag="chain"):
 
     def support(self, X: Floats) -> Floats:
         return self.steps[-1].support(Chain(self.steps[:-1])(X))
+
+    def deviation(self, X: Floats) -> Floats | None:
+        return self.steps[-1].deviation(Chain(self.steps[:-1])(X))
 
 
 class Take(Step, tag="take"):

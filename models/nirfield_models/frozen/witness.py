@@ -12,19 +12,31 @@ class Witness(Part, tag="witness"):
     others, and unlike a kernel model they do not flatten outside the calibrated range.
     """
 
-    #: One column for each regression on the spectra as they are, and for each on their SNV.
+    binning: Step
+    #: One column for each regression on the binned spectra, and for each on their SNV.
     plain: Step
     normalised: Step
+    #: Of each regression in their mean.
+    weights: Floats
     #: Gives scores whose squared length is the leverage in the best regression, which may be one on the SNV.
     scores: Step
     scores_normalised: bool
-    #: The cross-validated error of that regression.
-    error: float
+    #: What a held-out calibration sample usually has: the regressions' variance, leverage, and squared error.
+    usual: Floats
 
-    def __call__(self, X: Floats, estimates: Floats) -> tuple[Floats, Floats]:
-        """Each row's linear estimate, and the uncertainty of its estimate, which is near 1 for most."""
-        snv = Snv()(X)
-        each = np.hstack([self.plain(X), self.normalised(snv)])
-        scores = self.scores(snv if self.scores_normalised else X)
-        spread = np.column_stack([each, estimates]).std(axis=1) / self.error
-        return each.mean(axis=1), np.sqrt(1 + np.vecdot(scores, scores) + (2 * spread) ** 2)
+    def __call__(self, X: Floats, estimates: Floats, variances: Floats) -> tuple[Floats, Floats]:
+        """Each row's linear estimate, and the uncertainty of its own estimate, which is near 1 for most.
+
+        `variances` are the calibration's own, as multiples of its usual squared error.
+        """
+        binned = self.binning(X)
+        snv = Snv()(binned)
+        each = np.hstack([self.plain(binned), self.normalised(snv)])
+        linear = each @ self.weights
+        scores = self.scores(snv if self.scores_normalised else binned)
+        signs = (
+            (each - linear[:, None]) ** 2 @ self.weights,
+            np.vecdot(scores, scores),
+            (estimates - linear) ** 2,
+        )
+        return linear, np.sqrt(0.3 + 0.3 * variances + np.array([0.15, 0.15, 0.3]) / self.usual @ signs)

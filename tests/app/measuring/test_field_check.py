@@ -94,7 +94,8 @@ def test_a_bubble_is_retaken_before_the_verdict(handheld, milk):
 
 def test_what_the_model_cannot_judge_is_refused_before_any_scan(open_bench, real, project, milk, water):
     handheld, grating = open_bench("sim:nir-m-r2"), open_bench("sim:nirquest")
-    valued = replace(water, inputs=tuple(replace(m, name=n) for m, n in zip(water.inputs, "ab", strict=True)))
+    inputs = tuple(replace(m, name=n) for m, n in zip(water.inputs, "ab", strict=True))
+    valued = replace(water, heads=(replace(water.head(), inputs=inputs),))
     for bench, model, options, words in [
         (handheld, milk, {"claim": "other"}, "does not know 'other'"),
         (grating, water, {"modes": ["1mm", "4mm"]}, "needs scans in the 10 mm cuvette, the 1 mm cuvette"),

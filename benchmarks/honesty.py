@@ -1,0 +1,177 @@
+"""Whether verdicts and intervals hold on later, few and foreign samples. `python -m benchmarks.honesty PART`."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.common import DATA, print_table
+from nirfield import USER_ERRORS, load_tables, predict, train
+from nirfield.data import select
+from nirfield_models.splits import group_indices, grouped_folds
+
+QUANTITY_METHODS = ("auto", "pls", "mw-pls", "opwc-pls", "mc-uve-spa-mw", "mdw-pls")
+CLASS_METHODS = ("auto", "finlda-knn", "voting-knn")
+STEADY = {"diesel/nir.csv": ("BP50", "CN", "TOTAL"), "soil/nir.csv": ("Ciso", "Nt", "CEC")}
+CLASS_SETS = (
+    "powders/nirscan.csv",
+    "drinks/nirscan.csv",
+    "mayonnaise/nir.csv",
+    "plastics/avantes.csv",
+    "plastics/led.csv",
+    "cultivars/scio.csv",
+)
+
+
+def table(name, target=None):
+    """Without the publisher's split, and with only the rows that have a value for `target`."""
+    (found,) = load_tables(DATA / name)
+    found = replace(found, columns={key: cells for key, cells in found.columns.items() if key != "set"})
+    return select(found, [bool(cell) for cell in found.columns[target]]) if target else found
+
+
+def intervals(model, test, target):
+    """For each sample: whether it got a value, whether that is covered, the half-width and the raw error."""
+    truths = dict(zip(test.columns["sample"], map(float, test.columns[target]), strict=True))
+    results = [result for result in predict(model, test) if result.estimate is not None]
+    truth = np.array([truths[result.sample] for result in results])
+    low, high, estimate = np.array([(r.low, r.high, r.estimate) for r in results], float).T
+    return np.array([np.isfinite(low), (low <= truth) & (truth <= high), (high - low) / 2, estimate - truth])
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def later_weeks(methods=QUANTITY_METHODS):
+    milk = table("milk_weeks/transmittance.csv")
+    batch = np.array(milk.columns["batch"], int)
+
+    def row(method):
+        cases = []
+        for last in (1, 4):
+            for target in ("fat", "protein", "lactose"):
+                model = train(select(milk, batch <= last), target, method=method).model
+                valued, covered, half, error = intervals(model, select(milk, batch > last), target)
+                width = np.nanmedian(half) / np.sqrt(np.mean(error**2))
+                cases.append((covered.sum() / valued.sum(), valued.mean(), width))
+        coverage, valued, width = np.transpose(cases)
+        shares = coverage.mean(), coverage.min(), valued.min()
+        return [method, *(f"{share:.1%}" for share in shares), f"{geometric_mean(width):.2f}"]
+
+    header = ["Method", "Covered, mean", "Covered, worst", "Given a value, worst", "Half-width over RMSEP"]
+    print_table("Milk: later weeks, six cases", header, map(row, methods))
+
+
+def steady_sets(methods=("auto", "pls", "mc-uve-spa-mw")):
+    def row(name, target, method):
+        data = table(name, target)
+        folds = grouped_folds(np.arange(len(data)), 3, 0)
+        models = (train(select(data, folds != fold), target, method=method).model for fold in range(3))
+        each = [intervals(model, select(data, folds == fold), target) for fold, model in enumerate(models)]
+        valued, covered, half, _ = np.hstack(each)
+        shares = covered.sum() / valued.sum(), valued.mean()
+        return [target, method, *(f"{share:.1%}" for share in shares), f"{np.nanmedian(half):.4g}"]
+
+    rows = (row(name, target, method) for name in STEADY for target in STEADY[name] for method in methods)
+    print_table(
+        "Diesel and soil: 3 random folds",
+        ["Target", "Method", "Covered", "Given a value", "Half-width"],
+        rows,
+    )
+
+
+def few_samples(methods=("auto", "pls")):
+    sets = [(table(name, targets[0]), targets[0]) for name, targets in STEADY.items()]
+    sets.append((table("diesel/nir.csv", "TOTAL"), "TOTAL"))
+
+    def row(size, method):
+        coverages, shares = [], []
+        for draw in range(30):
+            data, target = sets[draw % len(sets)]
+            chosen = np.random.default_rng(draw).permutation(len(data)) < size
+            try:
+                model = train(select(data, chosen), target, method=method).model
+            except USER_ERRORS:
+                continue
+            valued, covered, *_ = intervals(model, select(data, ~chosen), target)
+            if model.useful and valued.any():
+                coverages.append(covered.sum() / valued.sum())
+                shares.append(valued.mean())
+        return [
+            size,
+            method,
+            len(coverages),
+            *(f"{np.mean(each or [np.nan]):.1%}" for each in (coverages, shares)),
+        ]
+
+    header = ["Samples", "Method", "Accepted", "Covered", "Given a value"]
+    print_table("Small calibrations: 30 draws", header, (row(n, m) for n in (8, 12, 20) for m in methods))
+
+
+def foreign_samples(methods=("auto", "pls", "mc-uve-spa-mw")):
+    drinks, corn, diesel = (table(f"{name}.csv") for name in ("drinks/nirscan", "corn/m5", "diesel/nir"))
+    milks = select(drinks, ["milk" in label for label in drinks.columns["label"]])
+    shared = np.isin(corn.axis, diesel.axis)
+    corn = replace(corn, axis=corn.axis[shared], values=corn.values[:, shared])
+    (cassava,) = load_tables(DATA / "cassava_field/intact.csv")
+    abroad = np.array(cassava.columns["set"]) == "test"
+
+    def row(method):
+        sucrose = train(DATA / "sucrose/nirscan.csv", "sucrose", method=method).model
+        oil = train(corn, "oil", method=method).model
+        valued = [np.mean([r.trusted for r in predict(*pair)]) for pair in ((sucrose, milks), (oil, diesel))]
+        for target in ("dry_matter", "carotenoids"):
+            test = select(cassava, abroad & np.array(cassava.columns[target]).astype(bool))
+            given, covered, *_ = intervals(
+                train(select(cassava, ~abroad), target, method=method).model, test, target
+            )
+            valued.append(np.mean(given - covered))
+        return [method, *(f"{share:.1%}" for share in valued)]
+
+    header = ["Method", "Milks valued", "Diesels valued", "Cassava dry matter missed", "Carotenoids missed"]
+    print_table("Foreign samples", header, map(row, methods))
+
+
+def names(methods=CLASS_METHODS, seeds=5, sets=CLASS_SETS):
+    def row(name, method):
+        data = table(name)
+        labels, samples = np.array(data.columns["label"]), group_indices(data.columns["sample"], len(data))
+        truth, results = dict(zip(data.columns["sample"], labels, strict=True)), []
+        for seed in range(seeds):
+            folds = grouped_folds(samples, 3, seed, labels)
+            for fold in range(3):
+                model = train(
+                    select(data, folds != fold), "label", method=method, effort=effort(method), seed=seed
+                ).model
+                results += predict(model, select(data, folds == fold))
+        judged = [result for result in results if result.status != "bad_scan"]
+        shares = [
+            [
+                r.label == truth[r.sample],
+                r.label not in (None, truth[r.sample]),
+                r.status == "inconclusive",
+                r.status == "unknown",
+            ]
+            for r in judged
+        ]
+        return [name, method, *(f"{share:.1%}" for share in np.mean(shares, axis=0))]
+
+    header = ["Set", "Method", "Named rightly", "Named wrongly", "Inconclusive", "Unknown"]
+    print_table(f"Classes: 3 folds, {seeds} seeds", header, (row(name, m) for name in sets for m in methods))
+
+
+def effort(method):
+    return "quick" if method == "voting-knn" else "normal"
+
+
+PARTS = {part.__name__: part for part in (later_weeks, steady_sets, few_samples, foreign_samples, names)}
+
+
+def main(parts=PARTS):
+    for name in parts:
+        PARTS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or PARTS)
