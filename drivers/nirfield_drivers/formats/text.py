@@ -29,7 +29,7 @@ def read_lines(source: Source) -> Iterator[str]:
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         # ASCII reads alike in all of them, and a large table is too much to hold whole.
-        sample = b"".join(part for part in iter(partial(file.read, 512), b"") if not part.isascii())
+        sample = b"".join(part for part in iter(partial(file.read, 1024), b"") if not part.isascii())
     found = from_bytes(sample, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS).best()
     if found is None:
         raise FormatError("It is not text in UTF-8, UTF-16 or Windows-1252 throughout. Save it as UTF-8.")

@@ -83,7 +83,7 @@ class ImportDialog(Dialog[Store]):
         )
         yield Row(
             ("Quantity", Selector("quantity", [_UNSET, *get_args(Quantity)])),
-            ("Axis", Field("axis", "", "1100:2498")),
+            ("Axis", Field("axis", "", "FIRST:LAST")),
         )
         yield Row(
             ("Id sheet", Field("sample_sheet", "", "a path")),

@@ -34,6 +34,7 @@ READ_UNASKED = {
         "abc",
         values=np.hstack([VALUES * 900, VALUES, VALUES * 700]),
     ),
+    "total of whole columns": wide(["sample", *NM], "abc") + text(["Sum", *(NM + VALUES.sum(axis=0))]),
     "total": wide(["sample", *NM], "abc") + text(["Total", *VALUES.sum(axis=0).round(2)]),
 }
 
@@ -136,8 +137,9 @@ def test_lab_numbers_with_gaps_are_no_axis(saved, heading):
         read(saved(lab_sheet([n for n in range(2301, 2320) if n != 2307], heading)))
 
 
-def test_known_samples_settle_evenly_spaced_ids(saved):
-    path = saved(lab_sheet(NM))
+@pytest.mark.parametrize("heading", ["sample", "tube"])
+def test_known_samples_settle_evenly_spaced_ids(saved, heading):
+    path = saved(lab_sheet(NM, heading))
     with pytest.raises(NoSpectra):
         Reader().spectra(path, samples=set(map(str, NM)))
     with pytest.raises(FormatError, match="sample ids or wavelengths"):

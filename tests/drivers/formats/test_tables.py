@@ -223,6 +223,7 @@ def test_an_ambiguity_names_the_option_that_settles_it(table_of, content, messag
         (CLEAN.replace("1104", "1102.5"), "two columns headed 1102.5"),
         (CLEAN.replace("1100", "ca. 1100"), "column 4"),
         (CLEAN.replace("1100", ""), "Column 4 has readings, but no wavelength"),
+        (CLEAN.replace("1100", "#REF!"), "Column 4 has readings, but no wavelength"),
         (CLEAN.replace("label", "fat"), "two columns called fat"),
         (CLEAN + CLEAN.replace("110", "120"), "Line 4 starts a table with other wavelengths"),
         (IN_COLUMNS["plain"].replace("1100", "n/a"), "Line 2 has readings, but no wavelength"),
@@ -262,7 +263,7 @@ def test_every_digit_is_read_as_python_reads_it(table_of, spelling):
     assert table.values.tolist() == [list(map(float, row)) for row in rows]
 
 
-@pytest.mark.parametrize("name", ["°C", "\u22120.3", "牛奶", "😀", "x" * 489 + "ü", "Süd\x1b[0m"])
+@pytest.mark.parametrize("name", ["°C", "\u22120.3", "牛奶", "😀", "x" * 1001 + "ü", "Süd\x1b[0m"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_any_id_in_unicode(table_of, name, encoding):
     assert table_of(f"sample,1100,1102,1104\n{name},1,2,3".encode(encoding)).columns["sample"] == [name]

@@ -86,14 +86,10 @@ def numbers_points(axis: Floats) -> bool:
     return bool((steps > 0).all() and (axis[0] <= 30 or (steps == 1).all()))
 
 
-def is_even(axis: Floats) -> bool:
-    steps = np.abs(np.diff(axis))
-    return bool(len(axis) >= FEW_POINTS and steps.max() <= 3 * steps.min())
-
-
 def is_regular(axis: Floats) -> bool:
     """Spaced like an instrument's points, and unlike ids, which mostly count up by one, or jump."""
-    return is_even(axis) and bool((np.abs(np.diff(axis)) != 1).mean() > 0.3)
+    steps = np.abs(np.diff(axis))
+    return bool(len(axis) >= FEW_POINTS and steps.max() <= 3 * steps.min() and (steps != 1).mean() > 0.3)
 
 
 def is_other_unit(values: Floats, axis: Floats) -> bool:

@@ -59,10 +59,12 @@ class Block:
 
     def _parse(self, texts: list[str]) -> Floats:
         """Plain numbers go as they are. Other rows are rewritten as such, which names any faulty cell."""
-        is_plain = self._mark != "comma" or not any("." in text for text in texts)
-        with suppress(ValueError):
-            if is_plain and all(texts):
-                return _load(text.replace(",", ".") if self._mark == "comma" else text for text in texts)
+        is_comma = self._mark == "comma"
+        if all(texts) and not (is_comma and any("." in text for text in texts)):
+            plain = [text.replace(",", ".") for text in texts] if is_comma else texts
+            for attempt in (plain, map(_with_gaps_as_nan, plain)):
+                with suppress(ValueError):
+                    return _load(attempt)
         return _load(map(self._rewritten, self.lines[-len(texts) :], texts))
 
     def _rewritten(self, line: int, text: str) -> str:
@@ -80,6 +82,13 @@ class Block:
             f"Line {line}, column {self._start + index + 1} holds {cell[:40]!r}, which is no number. "
             "Correct it, or empty the cell."
         )
+
+
+def _with_gaps_as_nan(text: str) -> str:
+    """The gaps that spreadsheets and R leave."""
+    parts = (text.replace("NA", "nan") if "N" in text else text).split(2 * GAP)
+    text = f"{GAP}nan{GAP}".join(f"nan{part}" if part[:1] in GAP else part for part in parts)
+    return f"{text}nan" if text.endswith(GAP) else text
 
 
 def _load(texts: Iterable[str]) -> Floats:

@@ -34,6 +34,8 @@ class Body:
         self._header, self._run, self._mark = header, run, mark
         self._blank: dict[int, Row] = {}
         self._remarks: list[Row] = []
+        self._axes = [run.axis]
+        self.notes: list[str] = []
         headings = header.cells
         block = self._block = Block(source, self._candidates(rows), run.start, run.stop, len(headings), mark)
         beside = [*range(run.start), *range(run.stop, len(headings))]
@@ -52,7 +54,7 @@ class Body:
         self.columns = self._columns(keep)
         placed = {*self.lines, *(block.lines[row] for row in summaries)}
         self._remarks += (row for line, row in self._blank.items() if line not in placed)
-        self.notes = left_out(sorted(self._remarks), "without a spectrum") + left_out(
+        self.notes += left_out(sorted(self._remarks), "without a spectrum") + left_out(
             [Row(block.lines[row], join(block.beside[row])) for row in summaries], "as a summary"
         )
 
@@ -88,6 +90,7 @@ class Body:
             [plain(c, self._mark or "point") or "nan" for c in cells[run.start : run.stop]], float
         )
         if len(numbers) == len(run.axis) and is_other_unit(numbers, run.axis):
+            self._axes.append(numbers)
             return True
         return is_first and run.start > 0 and names_axis(cells[0]) and has_long_run(cells)
 
@@ -100,11 +103,15 @@ class Body:
                 words[row] = statistic
             elif block.lines[row] not in self._blank:
                 break
-        return [
-            row
-            for row in sorted(words)
-            if _is_summary(words[row], block.values[row], block.values[: min(words)])
-        ]
+        summaries = []
+        for row, statistic in sorted(words.items()):
+            if _is_summary(statistic, block.values[row], block.values[: min(words)], self._axes):
+                summaries.append(row)
+            else:
+                self.notes.append(
+                    f"Line {block.lines[row]} is a sample, and not the {statistic} of those above."
+                )
+        return summaries
 
     def _named_blanks(self, source: Source, measured: list[bool]) -> Iterator[int]:
         """Above or below the spectra, a line of text or a phrase much longer than the ids is a remark."""
@@ -126,14 +133,15 @@ class Body:
                     yield row
 
 
-def _is_summary(statistic: str, row: Floats, above: Floats) -> bool:
-    """To the digits that the row shows, at a few of its points."""
+def _is_summary(statistic: str, row: Floats, above: Floats, axes: list[Floats]) -> bool:
+    """At a few points, to the digits that the row shows. A formula over whole columns takes in the axis."""
     points = np.flatnonzero(np.isfinite(row))
     points = points[:: len(points) // 32 + 1]
-    row, above = row[points], np.ma.masked_invalid(above[:, points])
+    row = row[points]
+    whole = np.ma.masked_invalid(np.vstack([np.array(axes)[:, points], above[:, points]]))
+    spectra = whole[len(axes) :]
     with np.errstate(all="ignore"):
         decimals = next((d for d in range(12) if (row.round(d) == row).all()), 12)
-        choices = (
-            [above.std(0), above.std(0, ddof=1)] if statistic == "std" else [getattr(above, statistic)(0)]
-        )
+        choices = [getattr(rows, statistic)(0) for rows in (spectra, whole)]
+        choices += [spectra.std(0, ddof=1)] if statistic == "std" else []
         return any(np.ma.allclose(row, choice, rtol=1e-3, atol=10.0**-decimals) for choice in choices)

@@ -49,7 +49,8 @@ def read_in_rows(
 
     columns = body.columns
     if run.start and is_missing(header.cells[run.start - 1]):
-        _check_unheaded(columns.get(cells.UNNAMED.format(run.start), []), run.start, body.values)
+        name = header.cells[run.start - 1] or cells.UNNAMED.format(run.start)
+        _check_unheaded(columns.get(name, []), run.start, body.values)
     ids = id_columns(source, columns)
     columns = with_sample(columns, ids, body.lines)
     if not ids and "replicate" in columns and len(body.lines) > 1 and source.options.sample_column != "none":
@@ -57,7 +58,7 @@ def read_in_rows(
         notes.append("It holds no sample ids, so a sample starts wherever the replicate numbers start again.")
     columns = cells.tidied(columns, source.options, mark)
     corner = header.cells[0]
-    corner = corner if ids == [corner] and (names_axis(corner) or unit_in(corner)) else ""
+    corner = corner if ids == [corner] and (names_axis(corner) or unit_in(corner) in ("nm", "cm-1")) else ""
     unit = "points" if run.numbered else unit_in(f"{run.words} {corner}")
     quantity = quantity_in(run.words) or quantity_in(corner)
     return split_by_kind(source, run.axis, body.values, columns, unit, quantity, notes)

@@ -17,7 +17,6 @@ from nirfield_drivers.formats.tabular.axis import (
     has_long_run,
     heading_runs,
     is_axis,
-    is_even,
     is_regular,
     position,
     to_axis,
@@ -32,7 +31,7 @@ from nirfield_drivers.formats.tabular.nirscan_csv import is_export, read_export
 from nirfield_drivers.formats.tabular.numbers import Mark, decimal_mark, is_number, plain
 from nirfield_drivers.formats.tabular.rows import GAP, Row, take_head
 from nirfield_drivers.formats.tabular.unnumbered import read_unnumbered
-from nirfield_drivers.formats.vocabulary import UNIT_COLUMN, names_axis, names_sample, unit_in
+from nirfield_drivers.formats.vocabulary import UNIT_COLUMN, names_axis, names_sample, names_signal, unit_in
 from nirfield_drivers.spectrum import Floats
 from nirfield_drivers.table import SpectraTable
 
@@ -138,7 +137,7 @@ def _axis_across(source: Source, head: list[Row], mark: Mark | None) -> _Across 
             )
         )
         if runs and not (
-            _is_lab_values(source, head, index, runs[0]) or _is_readings(row, runs[0], below, mark)
+            _is_lab_values(source, head, index, runs[0]) or _is_readings(source, head, index, runs[0], mark)
         ):
             return _Across(index, runs)
         if sum(map(is_number, cells)) > max(1, widest / 2):
@@ -159,22 +158,24 @@ def _is_lab_values(source: Source, head: list[Row], index: int, run: Run) -> boo
     return has_headings or (run.start == 0 and bool(run.axis.max() > 10 * run.axis.min()))
 
 
-def _is_readings(row: Row, run: Run, below: list[Row], mark: Mark | None) -> bool:
+def _is_readings(source: Source, head: list[Row], index: int, run: Run, mark: Mark | None) -> bool:
     """Detector counts can rise like wavelengths, but unevenly, and the next row looks much the same."""
-    lead = row.cells[: run.start]
+    lead = head[index].cells[: run.start]
     if run.words or any(is_reserved(c) or names_sample(c) or names_axis(c) for c in lead):
         return False
-    if not below:
+    if index + 1 == len(head):
         return True
-    steps, following = np.diff(run.axis), below[0].cells
-    if len(run.axis) >= FEW_POINTS and np.allclose(steps, steps[0], rtol=0.05):
+    steps, below = np.diff(run.axis), head[index + 1].cells
+    numbers = np.array([plain(c, mark or "point") or "nan" for c in below[run.start : run.stop]], float)
+    if len(numbers) < len(run.axis) or np.isnan(numbers).any():
         return False
-    if lead and lead[0] and not is_number(lead[0]) and is_number(following[0]):
+    if (np.abs(numbers - run.axis) < np.abs(run.axis) / 2).mean() < 0.5:
         return False
-    numbers = [plain(cell, mark or "point") for cell in following[run.start : run.stop]]
-    if len(numbers) < len(run.axis) or None in numbers:
-        return False
-    return bool((np.abs(np.array(numbers, float) - run.axis) < np.abs(run.axis) / 2).mean() >= 0.5)
+    down = None if source.options.layout else _axis_down(head, source.options, mark, anywhere=False)
+    if down and (is_regular(down.axis) or not is_regular(run.axis)):
+        return True
+    is_headed = bool(lead and lead[0]) and not is_number(lead[0]) and is_number(below[0])
+    return not (is_headed or (len(run.axis) >= FEW_POINTS and np.allclose(steps, steps[0], rtol=0.05)))
 
 
 def _with_row_names(head: list[Row], across: _Across) -> tuple[Row, list[Run]]:
@@ -243,7 +244,9 @@ def _prefers_down(head: list[Row], across: _Across, down: _Down) -> bool:
     if down.first_point > across.header + 1 and is_reserved(head[across.header].cells[0]):
         return True
     starts_in_header = down.first_point == across.header and not is_axis(column[1:], unit_is_stated=False)
-    if starts_in_header or (is_regular(run.axis) and not is_even(column) and not names_axis(down.corner)):
+    steps = np.abs(np.diff(column))
+    has_ids_that_jump = steps.min() == 1 and steps.max() > 2 and not names_axis(down.corner)
+    if starts_in_header or (is_regular(run.axis) and has_ids_that_jump):
         return False
     raise FormatError(
         "Both its first row and its first column could be the wavelengths. Pass `layout=rows` "
@@ -264,7 +267,8 @@ def _surely_an_axis(source: Source, head: list[Row], down: _Down) -> bool:
     ids = [cell_at(row, down.column) for row in head[down.first_point :]]
     if 2 * sum(cell in source.samples for cell in ids) >= len(ids):
         return False
-    if names_sample(down.corner) and not is_wide and len(down.axis) < _SURELY_POINTS:
+    has_signal = any(map(names_signal, head[down.first_point - 1].cells[1:]))
+    if not (is_unheaded or is_wide or has_signal or len(down.axis) >= _SURELY_POINTS):
         raise FormatError(
             "Its first column could be sample ids or wavelengths. Pass `layout=rows` if each row is "
             "a sample's lab values, or `layout=columns` if each column is a spectrum."

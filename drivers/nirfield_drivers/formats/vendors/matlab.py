@@ -93,7 +93,8 @@ def _vector(variable: Variable) -> Floats:
 
 def _on_its_axis(name: str, variables: Mapping[str, Variable], source: Source) -> Variable | None:
     variable = variables[name]
-    if variable.data.dtype.kind == "U" or (names_axis(name) and 1 in variable.data.shape):
+    is_the_axis = names_axis(name) and is_axis(_vector(variable), source.options.states_unit or name != "X")
+    if variable.data.dtype.kind == "U" or is_the_axis:
         return None
     if variable.axis.size:
         stated = bool(source.options.states_unit or unit_in(variable.axis_name))
