@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from nirfield.errors import NirfieldError
-from nirfield.project.disks import is_on_share, is_writable
+from nirfield.project.disks import is_on_share, is_writable, sqlite_uri
 from nirfield.project.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
 from nirfield_drivers.spectrum import Floats
 
@@ -39,7 +39,7 @@ def is_project(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as sql:
+        with closing(sqlite3.connect(f"{sqlite_uri(path.resolve())}?mode=ro&immutable=1", uri=True)) as sql:
             sql.execute("PRAGMA writable_schema = ON")  # Read the header even of a half-written file.
             return bool(sql.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
     except sqlite3.DatabaseError:
@@ -64,7 +64,7 @@ class Database:
         writable = not shared and is_writable(file)
         # Where SQLite cannot make or remove its side files and finds none, nobody is writing.
         frozen = not writable and not Path(f"{file}-wal").exists()
-        self._uri = file.as_uri() + ("?mode=ro&immutable=1" if frozen else "")
+        self._uri = sqlite_uri(file) + ("?mode=ro&immutable=1" if frozen else "")
         self._read_only = read_only or not writable
         try:
             self._prepare()

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -28,3 +29,8 @@ def is_writable(file: Path) -> bool:
         return error.errno == errno.ENOSPC
     trial.unlink()
     return all(os.access(each, os.W_OK) for each in (file.parent, file) if each.exists())
+
+
+def sqlite_uri(file: Path) -> str:
+    """SQLite takes no host in a URI, so a Windows share's goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", file.as_uri())

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from nirfield.project import Project, ProjectError
-from nirfield.project.disks import is_on_share
+from nirfield.project.disks import is_on_share, sqlite_uri
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,8 @@ def test_a_folder_that_only_claims_to_be_writable_is_read(tmp_path, monkeypatch)
         assert [path.name for path in tmp_path.iterdir()] == ["p.db"]
         with pytest.raises(ProjectError, match="cannot be opened for writing"):
             project.import_data(sheets=[{"sample": ["a"]}])
+
+
+def test_a_windows_share_gets_a_uri_without_a_host():
+    share = SimpleNamespace(as_uri=lambda: "file://lab/nir/p.db")
+    assert sqlite_uri(share) == "file:////lab/nir/p.db"
