@@ -10,7 +10,6 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from nirfield.exporting import REPORT_SUFFIXES, write_checks
 from nirfield.project import CheckFilter, StoredCheck
 from nirfield.project.filters import parse_days
 from nirfield.text import counted
@@ -23,7 +22,6 @@ from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.row import Row
 from nirfield.tui.widgets.selector import Selector
 from nirfield.wording.checks import Verdict, answers, instrument_facts, overall, record_line
-from nirfield_drivers.formats import ROW_SUFFIXES
 
 _MARKS = {"good": ("✓", GOOD), "bad": ("✗", BAD), "open": ("?", DOUBT)}
 
@@ -107,11 +105,15 @@ class ReviewScreen(Page):
         self.action_move(by * self.listed.size.height)
 
     def action_write_report(self) -> None:
+        from nirfield.exporting import REPORT_SUFFIXES
+
         self._write(
             "Write the report", "One HTML file. Print it from a browser.", REPORT_SUFFIXES, wide=False
         )
 
     def action_export(self) -> None:
+        from nirfield_drivers.formats import ROW_SUFFIXES
+
         def write(form: str) -> None:
             note = f"End the name in one of {', '.join(ROW_SUFFIXES)}."
             self._write("Export the checks", note, ROW_SUFFIXES, wide=form == "check")
@@ -147,6 +149,8 @@ class ReviewScreen(Page):
         self.background(partial(project.samples.values_of, target), offer, "confirm")
 
     def _write(self, title: str, note: str, suffixes: tuple[str, ...], wide: bool) -> None:
+        from nirfield.exporting import write_checks
+
         project, wanted = self.shared.project, self._filter
         name = f"checks-{datetime.now().astimezone():%Y-%m-%d}"
         self.save(

@@ -7,7 +7,6 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from nirfield.exporting import write_scans
 from nirfield.project import Fact, Sample, StoredScan
 from nirfield.tui.curves import ClassColours, class_curves, scan_curves
 from nirfield.tui.dialogs.form import Form
@@ -18,7 +17,6 @@ from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.plot import Plot
 from nirfield.tui.widgets.row import Row
-from nirfield_drivers.formats import SPECTRA_SUFFIXES
 
 #: Only one page of samples is ever in memory.
 PAGE = 50
@@ -94,6 +92,9 @@ class SamplesScreen(Page):
         self.action_move(by * self.found.size.height)
 
     def action_export(self) -> None:
+        from nirfield.exporting import write_scans
+        from nirfield_drivers.formats import SPECTRA_SUFFIXES
+
         note = "The accepted scans of known samples. A .csv holds one axis, and a .jdx any mix."
         write = partial(write_scans, self.shared.project, False)
         self.save("Export the spectra", note, "spectra", SPECTRA_SUFFIXES, write)
