@@ -28,11 +28,24 @@ def load_tables(
     keep_blank: bool = False,
 ) -> list[SpectraTable]:
     """A scan without any reading is left out with a note, unless `keep_blank` asks for its row of NaN."""
-    reader = Reader(options or ReadOptions(), progress)
-    sources = [sources] if isinstance(sources, str | PathLike | SpectraTable) else sources
-    tables = [table for source in sources for table in source_tables(reader, source)]
+    return load_groups([sources], options, progress, keep_blank=keep_blank)[0]
+
+
+def load_groups(
+    groups: Iterable[Source | Iterable[Source]],
+    options: ReadOptions | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    keep_blank: bool = False,
+) -> list[list[SpectraTable]]:
+    """The tables of each group of sources. Every option must apply to some file in one of the groups."""
+    reader, loaded = Reader(options or ReadOptions(), progress), []
+    for group in groups:
+        sources = [group] if isinstance(group, str | PathLike | SpectraTable) else group
+        tables = [table for source in sources for table in source_tables(reader, source)]
+        loaded.append(tables if keep_blank else without_blank_scans(tables))
     reader.check_used()
-    return tables if keep_blank else without_blank_scans(tables)
+    return loaded
 
 
 def source_tables(

@@ -55,10 +55,13 @@ def command(
     """
     from tempfile import TemporaryDirectory
 
-    from nirfield.errors import IdsInUse
+    from nirfield.errors import IdsInUse, NirfieldError
     from nirfield.importing import read_contents
     from nirfield.project import Project, is_project
+    from nirfield.project.disks import is_writable
 
+    if not dry_run and not is_writable(project):
+        raise NirfieldError(f"The project {project} cannot be written. Check its folder and permissions.")
     samples = []
     if is_project(project):
         with Project(project, read_only=True) as store:

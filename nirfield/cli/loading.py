@@ -16,14 +16,21 @@ data_argument = click.argument("data", nargs=-1, required=True)
 
 
 def load(data: Sequence[str], reading: "ReadOptions", keep_blank: bool = False) -> "list[SpectraTable]":
-    from nirfield.data import load_tables
+    return load_each([data], reading, keep_blank)[0]
+
+
+def load_each(
+    groups: Sequence[Sequence[str]], reading: "ReadOptions", keep_blank: bool = False
+) -> "list[list[SpectraTable]]":
+    """For a command with several kinds of DATA, which share the options."""
+    from nirfield.data import load_groups
 
     with progress_bar() as report:
-        tables = load_tables(
-            data, reading, lambda done, total: report("Reading", done / total), keep_blank=keep_blank
+        loaded = load_groups(
+            groups, reading, lambda done, total: report("Reading", done / total), keep_blank=keep_blank
         )
-    print_notes(note for table in tables for note in table.notes)
-    return tables
+    print_notes(note for tables in loaded for table in tables for note in table.notes)
+    return loaded
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nirfield.cli.loading import data_argument, load
+from nirfield.cli.loading import data_argument, load_each
 from nirfield.cli.options import (
     force_option,
     json_option,
@@ -51,7 +51,7 @@ def command(
     from nirfield.modelling.transfer.transfer import transfer
 
     check_outputs([output], [model_path, *data, *original], force)
-    tables, originals = load(data, reading), load(original, reading)
+    tables, originals = load_each([data, original], reading)
     with fitting_progress():
         model = transfer(model_path, tables, originals, target)
     model.save(output, force)

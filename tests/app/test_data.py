@@ -5,7 +5,8 @@ from click.testing import CliRunner
 
 import nirfield
 from nirfield.cli import main
-from nirfield.data import load_tables
+from nirfield.data import load_groups, load_tables
+from nirfield_drivers.formats import ReadOptions
 
 
 @pytest.fixture
@@ -38,3 +39,13 @@ def test_lab_values_join_the_samples_of_the_project(tmp_path, monkeypatch, spell
     (tmp_path / "lab.csv").write_text("sample,fat\n" + "".join(f"{n},3.5\n" for n in ids))
     assert CliRunner().invoke(main, ["import", "scans.csv", "--layout", "rows"]).exit_code == 0
     assert expected in CliRunner().invoke(main, ["import", "lab.csv"]).output
+
+
+def test_an_option_need_apply_to_one_group_only(with_a_blank):
+    (table,), nothing = load_groups([[with_a_blank], []], ReadOptions(axis_unit="nm"))
+    assert (table.unit, nothing) == ("nm", [])
+
+
+def test_import_tries_the_project_before_it_reads(tmp_path):
+    result = CliRunner().invoke(main, ["import", "missing.csv", "--project", str(tmp_path / "no/a.db")])
+    assert "a.db cannot be written" in result.stderr
