@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from nirfield_models.errors import ModelError
 from nirfield_models.kinds import Kind
+from nirfield_models.preprocessing.named import parse_steps
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -70,6 +71,8 @@ class Settings:
     factors: int | None = None
     #: FiNLDA and the MDW weights exactly as their papers print them.
     as_published: bool = False
+    #: Steps that come before the method, such as `snv,d1:15`. The gate keeps its own.
+    preprocess: str = ""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -78,6 +81,9 @@ class Settings:
             if getattr(self, name) not in allowed:
                 names = ", ".join(filter(None, allowed))
                 raise ModelError(f"There is no {name} '{getattr(self, name)}'. Choose from {names}.")
+        if not isinstance(self.preprocess, str):
+            object.__setattr__(self, "preprocess", ",".join(self.preprocess))
+        parse_steps(self.preprocess)
         if not self.methods:
             raise ModelError(f"{self.method} does not model a {self.kind}. Choose another method.")
         if self.factors is not None and not self.takes("factors"):

@@ -25,6 +25,16 @@ def by_target(
     return parse
 
 
+def lists_by_target(given: tuple[str, ...], targets: tuple[str, ...]) -> dict[str, list[str]]:
+    """For an option whose values add up. Text before an equals sign is a target only if it names one."""
+    lists: dict[str, list[str]] = {}
+    for text in given:
+        target, _, value = text.partition("=")
+        named = value and target.casefold() in map(str.casefold, targets)
+        lists.setdefault(target.casefold() if named else "", []).append(value if named else text)
+    return lists
+
+
 name_option = click.option(
     "--name", metavar="TEXT", help="What the model is called on screen and in reports."
 )

@@ -9,6 +9,7 @@ from nirfield.cli.options import (
     description_option,
     force_option,
     json_option,
+    lists_by_target,
     model_output_option,
     name_option,
     report_option,
@@ -20,6 +21,7 @@ from nirfield.modelling.recipe import Recipe, parse_limits
 from nirfield.text import error_message, printable
 from nirfield_models.kinds import Kind
 from nirfield_models.methods import EFFORTS, method_names
+from nirfield_models.preprocessing.named import USAGE
 
 if TYPE_CHECKING:
     from nirfield_drivers.formats import ReadOptions
@@ -77,6 +79,26 @@ if TYPE_CHECKING:
     metavar="[TARGET=]LOW:HIGH",
     help="Specification limits. Either may be left out.",
 )
+@click.option(
+    "--range",
+    "ranges",
+    multiple=True,
+    metavar="[TARGET=][MODE=]LOW:HIGH",
+    help="Read only this part of the axis, in the gate too. May repeat.",
+)
+@click.option(
+    "--preprocess",
+    multiple=True,
+    callback=by_target(str),
+    metavar="[TARGET=]STEPS",
+    help=f"Such as snv,d1:15. The steps are {USAGE}; or none.",
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="[TARGET=]ID[:REASON]",
+    help="Leave a sample out. The model records it, and the error with it counted. May repeat.",
+)
 @click.option("--factors", type=int, help="For pls and mdw-pls.  [default: by cross-validation]")
 @click.option("--as-published", is_flag=True, help="FiNLDA and the MDW weights as their papers print them.")
 @click.option("--seed", default=Recipe.seed, help="Decides the splits.")
@@ -108,6 +130,8 @@ def command(
     """
     from nirfield.cli.outputs import check_outputs
 
+    for listed in ("ranges", "exclude"):
+        choices[listed] = lists_by_target(choices[listed], choices["target"])
     check_report_name(report)
     check_outputs([output, report], data, force)
     tables = load(data, reading)

@@ -9,6 +9,7 @@ import numpy as np
 from nirfield.data import column, select, to_spectra
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
+from nirfield.modelling.ranges import within
 from nirfield.modelling.recipe import Recipe
 from nirfield_drivers.formats import identical_spectra
 from nirfield_drivers.table import SpectraTable
@@ -68,7 +69,7 @@ def assemble(tables: Sequence[SpectraTable], recipe: Recipe) -> Assembled:
     by_mode = defaultdict(list)
     for batch in spectra_of(tables, known):
         by_mode[batch.mode].append(batch)
-    modes = tuple(ModeScans.merged(batches, numbers) for batches in by_mode.values())
+    modes = within([ModeScans.merged(batches, numbers) for batches in by_mode.values()], recipe.ranges)
     data = Dataset(
         np.array(list(known)), np.array(list(known.values())), keep_together(numbers, twins), modes
     )

@@ -1,9 +1,55 @@
 """What the user can say about a training. Light enough for `--help`."""
 
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any, NamedTuple, Self
 
 from nirfield.errors import NirfieldError
 from nirfield_models.methods import Settings
+
+
+class Range(NamedTuple):
+    """A part of the axis, in the data's own unit, with both ends. None leaves an end open."""
+
+    low: float | None
+    high: float | None
+    #: Empty for every mode that has no range of its own.
+    mode: str = ""
+
+    @classmethod
+    def of(cls, given: str | Sequence[Any]) -> Self:
+        """From the fields, or from `1100:1800`, `1100:` or `MODE=1100:1800`. Either end may come first."""
+        try:
+            if isinstance(given, str):
+                mode, _, pair = given.rpartition("=")
+                low, high = (end.strip() or None for end in re.split(r":|(?<=\d) *- *(?=\d)", pair))
+            else:
+                low, high, mode = cls(*given)
+            ends = [None if end is None else float(end) for end in (low, high)]
+        except (ValueError, TypeError):
+            ends = []
+        numbers = sorted(end for end in ends if end is not None)
+        if not numbers or not all(map(math.isfinite, numbers)):
+            raise NirfieldError(f"'{given}' is not a range. Write 1100:1800, or 1100: or :1800.")
+        first, last = numbers if len(numbers) == 2 else ends
+        return cls(first, last, mode)
+
+    def __str__(self) -> str:
+        ends = ("" if end is None else f"{end:.15g}" for end in (self.low, self.high))
+        return f"{self.mode}=" * bool(self.mode) + ":".join(ends)
+
+
+class Exclusion(NamedTuple):
+    sample: str
+    reason: str = ""
+
+    @classmethod
+    def of(cls, given: object) -> Self:
+        """From the fields, or from an id alone."""
+        return cls(*map(str, given)) if isinstance(given, tuple | list) else cls(str(given))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,9 +62,16 @@ class Recipe(Settings):
     group: str | None = None
     unit: str = ""
     limits: tuple[float | None, float | None] = (None, None)
+    #: All that the model reads, its gate included. Each is anything that `Range.of` takes.
+    ranges: Sequence[Any] = ()
+    #: Samples to leave out. Each is an id, or an id and a reason.
+    exclude: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "limits", tuple(self.limits))
+        object.__setattr__(self, "ranges", tuple(map(Range.of, _several(self.ranges))))
+        object.__setattr__(self, "exclude", tuple(map(Exclusion.of, _several(self.exclude))))
         if self.required_kind == "class" and self.has_unit:
             raise NirfieldError(f"A unit and limits are for a quantity, but '{self.target}' holds classes.")
         if self.has_unit:
@@ -30,6 +83,15 @@ class Recipe(Settings):
     def has_unit(self) -> bool:
         """Whether a unit or limits were given, which only a quantity has."""
         return bool(self.unit) or any(limit is not None for limit in self.limits)
+
+    def as_json(self) -> dict[str, Any]:
+        """What a model records. `Recipe(**recorded)` is this recipe again."""
+        lists = {"ranges": list(map(str, self.ranges)), "exclude": list(map(list, self.exclude))}
+        return asdict(self) | lists | {"limits": list(self.limits)}
+
+
+def _several(given: Sequence[Any]) -> Sequence[Any]:
+    return [given] if isinstance(given, str | Real) else given
 
 
 def parse_limits(text: str) -> tuple[float | None, float | None]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
+from nirfield.modelling.exclusions import exclusions_in, without
 from nirfield.modelling.recipe import Recipe
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.kinds import Kind
@@ -21,7 +22,8 @@ def recipes(
 ) -> list[Recipe]:
     """A choice is one value, or a mapping from targets to values in which "" stands for the others.
 
-    A method, `factors` and `as_published` go to the targets that they suit.
+    A method, `factors` and `as_published` go to the targets that they suit. A target's own exclusions
+    add to the others.
     """
     names = [columns.find_column(tables, target) for target in targets]
     if not names or len(set(names)) < len(names):
@@ -37,6 +39,10 @@ def recipes(
             if value != getattr(Recipe, choice, ...) or target:
                 own[spellings[target.casefold()]][choice] = value
     shared = own.pop("")
+    everywhere = Recipe(target="", exclude=shared.pop("exclude", ())).exclude
+    for mine in own.values():
+        given = Recipe(target="", exclude=mine.get("exclude", ())).exclude
+        mine["exclude"] = exclusions_in(tables, [*everywhere, *given])
     if len(names) == 1:
         return [_with_kind(tables, Recipe(target=names[0], **shared | own[names[0]]))]
     kinds = {name: _with_kind(tables, Recipe(target=name, **_about_kind(own[name]))).kind for name in names}
@@ -53,7 +59,7 @@ def recipes(
 
 
 def _about_kind(choices: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in choices.items() if name in ("method", *_OF_ONE_TARGET)}
+    return {name: value for name, value in choices.items() if name in ("method", "exclude", *_OF_ONE_TARGET)}
 
 
 def _suits(choice: str, value: Any, kind: Kind | None, own: Mapping[str, Any]) -> bool:
@@ -65,7 +71,7 @@ def _suits(choice: str, value: Any, kind: Kind | None, own: Mapping[str, Any]) -
 
 
 def _with_kind(tables: Sequence[SpectraTable], recipe: Recipe) -> Recipe:
-    cells = list(columns.measured(columns.by_sample(tables, recipe.target)).values())
+    cells = list(columns.measured(columns.by_sample(without(tables, recipe.exclude), recipe.target)).values())
     evident = columns.kind_of(recipe.target, cells, recipe.has_unit)
     if (recipe.kind, recipe.required_kind, evident) == (None, "class", "quantity") and not all(
         map(str.isdigit, cells)

@@ -1,7 +1,7 @@
 """From tables to a validated model, with a head for each target."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from nirfield.data import Source, load_tables
 from nirfield.modelling.assembly import assemble
+from nirfield.modelling.exclusions import with_exclusions, without
 from nirfield.modelling.fingerprints import fingerprints
 from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.targets import recipes
@@ -71,7 +72,7 @@ def train(
 
 def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
     """`recipe` states the kind, and spells the target as the tables do."""
-    known = assemble(tables, recipe)
+    known = assemble(without(tables, recipe.exclude), recipe)
     found = fit_and_validate(known.training, known.test, recipe, recipe.target, known.grouped_by)
     fit, judge = found.fit, found.fit.judge
     if isinstance(judge, Quantifier):
@@ -87,7 +88,7 @@ def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
         validation=found.figures,
         provenance={
             "nirfield": __version__,
-            "recipe": asdict(recipe) | {"limits": list(recipe.limits)},
+            "recipe": recipe.as_json(),
             "data": list(dict.fromkeys(Path(table.source).name for table in tables))[:_MOST_SOURCES],
             "samples": len(np.unique(found.prepared.samples)),
             "notes": known.notes
@@ -99,4 +100,6 @@ def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
             "tested_across": known.tested_across,
         },
     )
+    if recipe.exclude:
+        head = with_exclusions(head, tables, recipe.exclude, found.validation, found.cross_validation)
     return TrainedHead(head, found.validation, found.cross_validation, found.prepared, fit)

@@ -8,6 +8,7 @@ from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.records import Figures
 from nirfield_models.frozen.spectra import describe_range
+from nirfield_models.preprocessing.named import describe_steps
 from nirfield_models.words import some_of
 
 _PLURALS = {"instrument": "instruments", "batch": "batches", "lot": "lots", "day": "days"}
@@ -68,12 +69,29 @@ def head_facts(head: Head) -> list[tuple[str, str]]:
         if runs != [[mode.axis[0], mode.axis[-1]]]:
             text += "; decides on " + some_of((f"{a:.6g}" + f"-{b:.6g}" * (a != b) for a, b in runs), 6)
         facts.append((f"Needs {mode.name}".strip(), text))
+    facts += procedure_facts(head)
     if parent := head.provenance.get("parent"):
         how = "{correction}; the gate is up to {gate_widening:.2f} times as wide".format_map(head.provenance)
         facts.append(("Transferred", f"from model {parent[:12]} by {how}"))
     if limits := specification(head):
         facts.append(("Specification", limits))
     return [*facts, ("Tested", tested_across(head))]
+
+
+def procedure_facts(head: Head) -> list[tuple[str, str]]:
+    """What the user laid down: ranges, preprocessing and exclusions."""
+    recipe, facts = head.provenance["recipe"], []
+    if ranges := recipe.get("ranges"):
+        listed = ", ".join(ranges)
+        facts.append(
+            ("Range", f"{listed}; the gate too reads nothing outside it, so it misses what lies there")
+        )
+    if steps := recipe.get("preprocess"):
+        facts.append(("Preprocessing", describe_steps(steps)))
+    if excluded := head.provenance.get("excluded"):
+        each = (one["sample"] + f" ({one['reason']})" * bool(one["reason"]) for one in excluded)
+        facts.append(("Excluded", some_of(each, 10)))
+    return facts
 
 
 def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
@@ -84,16 +102,18 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     facts += _class_facts(figures) if "accuracy" in figures else _quantity_facts(figures, unit)
     facts.append(("Rejected", percent(figures["rejected"]) + " were called unknown"))
     if "wrong_inconclusive" in figures:
-        facts += _procedure_facts(figures)
+        facts += _second_portion_facts(figures)
     if figures["bad_scans"]:
         facts.append(("Measure again", f"{figures['bad_scans']} of the samples"))
     if "by_measurement" in figures:
         facts.append(
             ("As in the field", "one set of scans at a time: " + in_brief(figures["by_measurement"], unit))
         )
+    facts += _with_excluded(figures, unit)
     if "cross_validation" in figures:
         inner = figures["cross_validation"]
         facts.append(("Training set", f"{inner['design']}: {in_brief(inner, unit)}"))
+        facts += _with_excluded(inner, unit)
     if "before_transfer" in figures:
         facts.append(("Without transfer", in_brief(figures["before_transfer"], unit)))
     for name, pairs in groupby(figures.get("overlaps", ()), itemgetter("label")):
@@ -102,7 +122,13 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     return facts
 
 
-def _procedure_facts(figures: Figures) -> list[tuple[str, str]]:
+def _with_excluded(figures: Figures, unit: str) -> list[tuple[str, str]]:
+    if not (counted := figures.get("with_excluded")):
+        return []
+    return [("With exclusions", f"counting the excluded samples too: {in_brief(counted, unit)}")]
+
+
+def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:
     """A second portion can turn an inconclusive sample either way, which bounds both error rates."""
     stopped = figures["rejected"] + figures["inconclusive"]
     wrong = (figures["wrong_verdicts"] + figures["wrong_inconclusive"]) / max(figures["samples"], 1)

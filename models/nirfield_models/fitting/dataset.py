@@ -10,6 +10,8 @@ import numpy as np
 from nirfield_models.arrays import Array, Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.spectra import Owned, Spectra, describe_range
+from nirfield_models.frozen.steps import Chain
+from nirfield_models.preprocessing.named import fit_steps
 from nirfield_models.words import some_of
 
 
@@ -20,6 +22,8 @@ class ModeScans:
     spectra: Spectra
     owners: Indices
     instruments: Array
+    #: The columns that follow a range which was cut out.
+    breaks: tuple[int, ...] = ()
 
     @classmethod
     def merged(cls, batches: Sequence[Spectra], numbers: dict[str, int]) -> Self:
@@ -62,7 +66,7 @@ class ModeScans:
 
     def take(self, rows: Indices, owners: Indices, samples: Array) -> Self:
         spectra = replace(self.spectra, values=self.spectra.values[rows], samples=samples[owners].tolist())
-        return type(self)(spectra, owners, self.instruments[rows])
+        return replace(self, spectra=spectra, owners=owners, instruments=self.instruments[rows])
 
     def rows_by_sample(self, samples: int) -> list[Indices]:
         counts = np.bincount(self.owners, minlength=samples)
@@ -135,6 +139,16 @@ class Measurements:
     def means(self) -> Floats:
         means: Floats = self.scans.mean(axis=1)
         return means
+
+    def preprocessed(self, steps: str) -> tuple[Chain, Self]:
+        """The named `steps`, fitted, and these measurements after them."""
+        chain = fit_steps(steps, self.means, self.breaks)
+        if not chain.steps:
+            return chain, self
+        scans = chain(np.concatenate(self.scans)).reshape(self.scans.shape)
+        # A model preprocesses the mean of the scans, which is not quite the mean of the preprocessed scans.
+        scans += (chain(self.means) - scans.mean(axis=1))[:, None]
+        return chain, replace(self, scans=scans)
 
 
 def _windows(rows: Indices, count: int) -> Indices:

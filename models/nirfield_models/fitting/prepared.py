@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from nirfield_models.errors import ModelError
 from nirfield_models.fitting.dataset import Dataset, Measurements, ModeScans
 from nirfield_models.frozen.inputs import ModeInput, scan_flaws
 from nirfield_models.frozen.quality import breaks_of, replicate_limit, usable_range
+from nirfield_models.frozen.steps import Chain
 from nirfield_models.words import some_of
 
 _TRIPLICATE = 3
@@ -41,6 +43,11 @@ class Prepared:
     @property
     def classes(self) -> Indices:
         return np.unique(self.truth, return_inverse=True)[1]
+
+    def preprocessed(self, steps: str) -> tuple[tuple[Chain, ...], Self]:
+        """The named `steps` as fitted to each mode, and the spectra that a method then gets."""
+        chains, measurements = zip(*(own.preprocessed(steps) for own in self.measurements), strict=True)
+        return chains, replace(self, measurements=measurements)
 
 
 def prepare(dataset: Dataset, replicates: Sequence[int | None]) -> Prepared:
@@ -78,7 +85,9 @@ def prepare(dataset: Dataset, replicates: Sequence[int | None]) -> Prepared:
             reference_kind=mode.spectra.reference_kind,
         )
         inputs.append(model_input)
-        prepared.append(Measurements(scans, origin, measurements.groups, breaks_of(points)))
+        prepared.append(
+            Measurements(scans, origin, measurements.groups, breaks_of(np.insert(points, mode.breaks, False)))
+        )
     return Prepared(tuple(inputs), tuple(prepared), dataset.samples[origin], measurements.truth, notes)
 
 

@@ -58,12 +58,23 @@ class Figures(TypedDict, total=False):
     #: The training set's, where these figures are a test set's.
     cross_validation: "Figures"
     before_transfer: "Figures"
+    #: With the samples that the user excluded from this set, as the saved model judges them.
+    with_excluded: "Figures"
 
 
 class Candidate(TypedDict):
     name: str
     score: float
     chosen: bool
+
+
+class Excluded(TypedDict):
+    """`answer` is the saved model's raw one. Either is None where there is none."""
+
+    sample: str
+    reason: str
+    reference: str | float | None
+    answer: str | float | None
 
 
 class Provenance(TypedDict, total=False):
@@ -79,6 +90,7 @@ class Provenance(TypedDict, total=False):
     fingerprints: Required[list[str]]
     #: What validation held out whole, besides the sample: instrument, batch, lot, day or a named column.
     tested_across: Required[list[str]]
+    excluded: list[Excluded]
 
     parent: str
     correction: str

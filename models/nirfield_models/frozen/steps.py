@@ -41,6 +41,9 @@ class Chain(Step, tag="chain"):
     def support(self, X: Floats) -> Floats:
         return self.steps[-1].support(Chain(self.steps[:-1])(X))
 
+    def then(self, step: Step) -> Step:
+        return Chain((*self.steps, step)) if self.steps else step
+
     def deviation(self, X: Floats) -> Floats | None:
         return self.steps[-1].deviation(Chain(self.steps[:-1])(X))
 

@@ -111,7 +111,8 @@ class ClassTask(Task):
             )
 
     def fit(self, data: Prepared, settings: Settings) -> Fit:
-        panel, estimators = settings.methods[0].building(settings)(data)
+        preprocessing, preprocessed = data.preprocessed(settings.preprocess)
+        panel, estimators = settings.methods[0].building(settings)(preprocessed)
         used, classes = panel.modes, data.classes
         inputs, measurements = zip(
             *((data.inputs[mode], data.measurements[mode]) for mode in used), strict=True
@@ -120,7 +121,9 @@ class ClassTask(Task):
         gates, outer_limits = zip(
             *(fit_class_gate(own, classes, rejection, settings.seed) for own in measurements), strict=True
         )
-        voters = tuple(replace(voter, mode=used.index(voter.mode)) for voter in panel.voters)
+        voters = tuple(
+            replace(v, mode=used.index(v.mode), step=preprocessing[v.mode].then(v.step)) for v in panel.voters
+        )
         judge = Classifier(
             classes=data.class_names,
             panel=Panel(voters),
@@ -130,8 +133,10 @@ class ClassTask(Task):
             least_margins=(ANY_MARGIN,) * len(data.class_names),
         )
         columns = tuple(
-            np.unique(np.hstack([columns_read(v.step, len(mode.axis)) for v in voters if v.mode == index]))
-            for index, mode in enumerate(inputs)
+            np.unique(
+                np.hstack([columns_read(v.step, len(mode.axis)) for v in panel.voters if v.mode == index])
+            )
+            for index, mode in zip(used, inputs, strict=True)
         )
         return Fit(inputs, judge, columns, estimators)
 

@@ -133,7 +133,9 @@ class QuantityTask(Task):
             weigh_by_error=not settings.as_published,
             outer_limit=max(outer_limits),
         )
-        columns = (columns_read(m.step, len(mode.axis)) for m, mode in zip(members, data.inputs, strict=True))
+        columns = (
+            columns_read(freeze(p), len(mode.axis)) for p, mode in zip(pipelines, data.inputs, strict=True)
+        )
         return Fit(data.inputs, judge, tuple(columns), tuple(pipelines))
 
     def calibrated(
@@ -146,16 +148,19 @@ def fit_member(
     data: Measurements, y: Floats, settings: Settings, modes: int
 ) -> tuple[Member, Pipeline, float]:
     """One of so many `modes`: its calibration, the estimators behind it, and its gate's outer limit."""
-    X = data.means
+    preprocessing, preprocessed = data.preprocessed(settings.preprocess)
+    X = preprocessed.means
     pipeline = settings.methods[0].building(settings)(X, y, data.groups, data.breaks)
     whole_range = len(pipeline) == 1 and isinstance(pipeline[0], PLS)
     pls = pipeline[0] if whole_range else PLS(random_state=settings.seed).fit(X, y, data.groups)
     scores = pls.scores_step_(X)
     limit = _LEVERAGE_LIMIT * np.linalg.norm(scores, axis=1).mean() or 1.0
-    leverage = Boundary("leverage", pls.scores_step_, np.zeros((1, scores.shape[1])), np.array([limit]))
+    leverage = Boundary(
+        "leverage", preprocessing.then(pls.scores_step_), np.zeros((1, scores.shape[1])), np.array([limit])
+    )
     gate, outer_limit = fit_quantity_gate(data, settings.false_rejection / modes, settings.seed)
     return (
-        Member(freeze(pipeline), leverage, gate, float(pipeline[-1].rmsecv_), UNMEASURED),
+        Member(preprocessing.then(freeze(pipeline)), leverage, gate, float(pipeline[-1].rmsecv_), UNMEASURED),
         pipeline,
         outer_limit,
     )
