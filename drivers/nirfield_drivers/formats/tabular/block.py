@@ -110,6 +110,7 @@ def has_readings(row: Row, start: int) -> bool:
     return any(is_number(cell) or cell.casefold() == "nan" for cell in row.cells[start:])
 
 
+@np.errstate(all="ignore")
 def continues(column: Floats, values: Floats) -> bool:
     """Whether `column` lies as close to the first of `values` as neighbouring points lie to each other."""
     steps = np.abs(np.diff(np.column_stack([column, values[:, :8]]), axis=1))
