@@ -1,4 +1,4 @@
-"""Whether verdicts and intervals hold on later, few and foreign samples. `python -m benchmarks.honesty PART`."""
+"""Verdicts and intervals on later, few and foreign samples: `python -m benchmarks.honesty [PART...]`."""
 
 import sys
 from dataclasses import replace

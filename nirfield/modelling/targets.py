@@ -34,7 +34,7 @@ def recipes(
         for target, value in values.items() if isinstance(values, Mapping) else [("", values)]:
             if target.casefold() not in spellings:
                 raise NirfieldError(
-                    f"'{target}' has a {choice}, but is no target. They are: {some_of(names, 20)}."
+                    f"The {choice} names '{target}', which is no target. They are: {some_of(names, 20)}."
                 )
             if value != getattr(Recipe, choice, ...) or target:
                 own[spellings[target.casefold()]][choice] = value

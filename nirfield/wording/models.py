@@ -55,6 +55,10 @@ def cautions(head: Head) -> list[str]:
             f"This model is of no use: in validation it did not clearly beat {head.judge.baseline}. "
             "It will call every sample unknown. Check the labels or lab values, or measure more samples."
         )
+    elif head.validation["rejected"] > 0.5:
+        lines.append(
+            "In validation this model gave most samples no answer. Calibrate on more, and more varied, ones."
+        )
     if head.simulated:
         lines.append("Trained on simulated data: these figures say nothing about real samples.")
     return lines

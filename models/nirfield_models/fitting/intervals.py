@@ -18,6 +18,9 @@ COVERAGE = 0.95
 _SAMPLES_PER_LEVEL = 40
 #: How many samples' worth of weight the overall error has at each level.
 _POOLED_WEIGHT = 8.0
+#: Degrees of freedom that a calibration uses up. A few samples that happen to be alike validate each other
+#: too well, and are the ones whose model is accepted.
+_SPENT = 6
 
 
 def with_intervals(
@@ -37,7 +40,8 @@ def with_intervals(
     truth, samples, groups, fold_numbers = (
         np.concatenate(each) for each in list(zip(*parts, strict=True))[1:]
     )
-    inside = found.within(1)
+    assert isinstance(final.judge, Quantifier)
+    inside = found.within(final.judge.outer_limit)
 
     def covering(fit: Fit, rows: Mask) -> Fit:
         assert isinstance(fit.judge, Quantifier)
@@ -45,10 +49,12 @@ def with_intervals(
         def refitted(
             old: Interval, estimates: Floats, scales: Floats, passed: Mask, readable: Mask
         ) -> Interval:
-            """Errors past the gate say little of those inside it, so they count only if most are past it."""
+            """Samples far past the gate get no value, so their errors count only if most are there."""
             own = rows & (passed if passed[rows].mean() > 0.5 else readable)
             errors = (estimates - truth)[own] / scales[own]
-            new = fit_interval(estimates[own], errors, len(np.unique(samples[own])), groups[own])
+            count = len(np.unique(samples[own]))
+            spent = 0 if only_wider else _SPENT * rows.mean()
+            new = fit_interval(estimates[own], errors, count, groups[own], spent)
             levels = np.union1d(old.levels, new.levels)
             return Interval(levels, np.maximum(old(levels), new(levels))) if only_wider else new
 
@@ -56,7 +62,7 @@ def with_intervals(
             replace(
                 member,
                 interval=refitted(
-                    member.interval, found.values[i], found.scales[i], inside[i], found.readable[i]
+                    member.interval, found.values[i], found.widened_scales[i], inside[i], found.readable[i]
                 ),
                 rmsecv=rmse((found.values[i] - truth)[rows & found.readable[i]])
                 if only_wider
@@ -80,7 +86,9 @@ def with_intervals(
     ]
 
 
-def fit_interval(estimates: Floats, residuals: Floats, samples: int, groups: Indices) -> Interval:
+def fit_interval(
+    estimates: Floats, residuals: Floats, samples: int, groups: Indices, spent: float
+) -> Interval:
     """The width follows the typical error near each level, scaled until it covers the residuals."""
     errors = np.abs(residuals)
     overall = max(errors.mean(), 1e-12 * np.abs(estimates).max(), 1e-300)
@@ -93,23 +101,17 @@ def fit_interval(estimates: Floats, residuals: Floats, samples: int, groups: Ind
         nearness @ estimates / support,
         (nearness @ errors + _POOLED_WEIGHT * overall) / (support + _POOLED_WEIGHT),
     )
-    return Interval(
-        typical.levels, typical.half_widths * _reach(residuals / typical(estimates), samples, groups)
-    )
-
-
-def _reach(ratios: Floats, samples: int, groups: Indices) -> float:
-    """The conformal quantile. Among few independent errors that is too small, so Student's is the least."""
-    conformal = np.quantile(np.abs(ratios), min(1.0, COVERAGE * (1 + 1 / samples)))
-    freedom = _degrees_of_freedom(ratios, samples, groups)
-    student = stats.t.ppf((1 + COVERAGE) / 2, freedom) * rmse(ratios)
-    return float(conformal if freedom >= 100 else max(conformal, student))
+    ratios = residuals / typical(estimates)
+    # The levels were fitted to these errors, each as about a quarter of a parameter, since they overlap.
+    conformal = np.quantile(np.abs(ratios), min(1.0, COVERAGE * (1 + (1 + count / 4) / samples)))
+    # Among few independent errors that quantile is too small, so Student's is the least.
+    freedom = max(min(_degrees_of_freedom(ratios, samples, groups), samples - spent), 1)
+    student = stats.t.ppf((1 + COVERAGE) / 2, freedom) * rmse(ratios) if freedom < 100 else 0
+    return Interval(typical.levels, typical.half_widths * max(conformal, student))
 
 
 def _degrees_of_freedom(errors: Floats, samples: int, groups: Indices) -> float:
     """Satterthwaite's: the part of the error that a whole group shares was seen only once for each group."""
     _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     shared = (np.bincount(members, errors) ** 2 / sizes).sum() / max((errors**2).sum(), 1e-300)
-    return float(
-        min(samples, 1 / (shared**2 / len(sizes) + (1 - shared) ** 2 / max(samples - len(sizes), 1)))
-    )
+    return float(1 / (shared**2 / len(sizes) + (1 - shared) ** 2 / max(samples - len(sizes), 1)))

@@ -48,7 +48,7 @@ def least_margin(leads: Floats, wrong: Mask) -> float:
 
 
 def _held_out_answers(fold: Fold, replicates: Sequence[int]) -> tuple[Floats, Mask]:
-    """For each sample of a known class, measured once: its margin, and whether it passed under a wrong name."""
+    """For each sample of a known class, measured once: its margin, and whether it was misnamed."""
     judge, (data, origin) = fold.fit.judge, fold.measurements(replicates)
     assert isinstance(judge, Classifier)
     if not len(data):

@@ -102,8 +102,13 @@ class Estimates:
         return np.where(self.readable.any(axis=0), (self.weights * self.values).sum(axis=0), np.nan)
 
     @cached_property
+    def widened_scales(self) -> Floats:
+        """Past the gate they also grow with the distance."""
+        return np.sqrt(self.scales**2 + np.maximum(self.distances, 1) ** 2 - 1)
+
+    @cached_property
     def fused_scales(self) -> Floats:
-        scales: Floats = (self.weights * self.scales).sum(axis=0)
+        scales: Floats = (self.weights * self.widened_scales).sum(axis=0)
         return scales
 
     def within(self, limit: float) -> Mask:

@@ -206,5 +206,5 @@ def test_one_wild_training_sample_does_not_open_the_gate(method):
     model = train(table, "y", method=method).model
     assert np.mean(predict(model, fakes).status == "ok") >= 0.85
     fakes.values[:] += 0.015 * np.exp(-(((AXIS - 1500) / 20) ** 2))
-    assert set(predict(model, fakes).status) == {"unknown"}
+    assert min(result.modes[""]["distance"] for result in predict(model, fakes)) > 1
     assert "which refuses their like: 0-0." in model.head().provenance["notes"][-1]

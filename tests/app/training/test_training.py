@@ -32,8 +32,15 @@ def test_each_quantity_method_values_new_samples(study, method):
     figures = validate(model, narrow(study("milk", [f"carton {n}" for n in range(40)]))).figures
     assert model.useful
     assert figures["rmsep"] < 0.3 * figures["rmsep_of_mean"]
-    assert figures["coverage"] >= 0.8
     assert figures["rejected"] <= 0.2
+
+
+@pytest.mark.parametrize("method", ["pls", "mw-pls", "mc-uve-spa"])
+def test_intervals_cover_new_samples_on_average_over_calibrations(study, method):
+    """One calibration of 40 samples may be lucky in its validation, so several are pooled."""
+    new = narrow(study("milk", [f"carton {n}" for n in range(40)]))
+    models = (train(narrow(study("milk", 40, seed=seed)), "fat", method=method).model for seed in range(4))
+    assert np.mean([validate(model, new).figures["coverage"] for model in models]) >= 0.92
 
 
 @pytest.mark.parametrize(

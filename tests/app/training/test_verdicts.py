@@ -109,7 +109,7 @@ def test_a_spoiled_mode_loses_its_weight_and_the_rest_still_cover(ethanol_model,
 
 
 def test_the_whole_interval_must_lie_inside_the_limits(ethanol_model, study):
-    tables = study("ethanol", 1)
+    tables = study("ethanol", ["ethanol-12.5"])
     (free,) = predict(ethanol_model, tables)
 
     def judged(*limits):

@@ -149,7 +149,7 @@ class Quantifier(Part, tag="quantifier"):
     def _half_widths(self, found: Estimates) -> Floats:
         """The fused interval; or, with a mode out, one that holds what the modes that are used allow."""
         own = np.array([member.interval(row) for member, row in zip(self.members, found.values, strict=True)])
-        own *= np.sqrt(found.scales**2 + np.maximum(found.distances, 1) ** 2 - 1)
+        own *= found.widened_scales
         shares = found.weights * self._modes_used(found)
         shares /= np.maximum(shares.sum(axis=0), 1e-300)
         remaining = (shares * own).sum(axis=0) + np.abs((shares * found.values).sum(axis=0) - found.fused)
