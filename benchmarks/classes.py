@@ -2,16 +2,18 @@
 
 import numpy as np
 from joblib import Parallel, delayed
-from nirfield.modelling.classes import fit_classifier
 from scipy import stats
 
 from benchmarks.common import print_table
 from benchmarks.tables import CLASS_SETS, as_triplicates, cells, splits, table, truth
-from nirfield import Recipe, predict
-from nirfield.data import select
+from nirfield import Recipe
+from nirfield.data import select, to_spectra
 from nirfield.modelling.assembly import assemble
 from nirfield_models import SNV, SavitzkyGolay
 from nirfield_models.fitting.prepared import prepare
+from nirfield_models.fitting.tasks import TASKS
+from nirfield_models.frozen.head import judged
+from nirfield_models.frozen.spectra import numbered
 
 METHODS = {
     "LDA": {"method": "lda-knn"},
@@ -22,22 +24,23 @@ METHODS = {
 
 
 def fit(spectra, seed, **choices):
-    """The model that `train` saves, without the cross-validation that only describes it."""
+    """What the fit behind `train` says of a table, without the cross-validation and its margin."""
     recipe = Recipe(target="label", seed=seed, **choices)
-    return fit_classifier(prepare(assemble([spectra], recipe).study, [None]), recipe).on_trial()
+    found = TASKS["class"].fit(prepare(assemble([spectra], recipe).training, [None]), recipe)
+    return lambda new: judged(found.inputs, found.judge, *numbered(to_spectra([new])))
 
 
 def accuracy(spectra, seed, choices):
     right = []
     for training, test in splits(spectra, 3, seed):
-        results = predict(fit(training, seed, **choices), test)
+        results = fit(training, seed, **choices)(test)
         right += list(results.answers == truth(test, "label", results.samples))
     return np.mean(right)
 
 
 def our_gate(training, seed):
     model = fit(training, seed, method="finlda-knn")
-    return lambda spectra: predict(model, spectra).status == "unknown"
+    return lambda spectra: np.isin(model(spectra).status, ["unknown", "inconclusive"])
 
 
 def dd_simca(training, _seed):
@@ -82,9 +85,9 @@ def rejected(spectra, seed, gate):
     """Each genuine held-out triplicate's class, and whether it was refused."""
     labels, refused = [], []
     for training, test in splits(spectra, 3, seed):
-        units = as_triplicates(test)
-        labels += list(truth(units, "label", dict.fromkeys(units.columns["sample"])))
-        refused += list(gate(training, seed)(units))
+        triplicates = as_triplicates(test)
+        labels += list(truth(triplicates, "label", dict.fromkeys(triplicates.columns["sample"])))
+        refused += list(gate(training, seed)(triplicates))
     return np.array(labels), np.array(refused)
 
 

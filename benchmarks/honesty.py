@@ -152,12 +152,21 @@ def names(methods=CLASS_METHODS, seeds=5, sets=CLASS_SETS):
                 r.label not in (None, truth[r.sample]),
                 r.status == "inconclusive",
                 r.status == "unknown",
+                r.status != "unknown" and r.nearest != truth[r.sample],
             ]
             for r in judged
         ]
         return [name, method, *(f"{share:.1%}" for share in np.mean(shares, axis=0))]
 
-    header = ["Set", "Method", "Named rightly", "Named wrongly", "Inconclusive", "Unknown"]
+    header = [
+        "Set",
+        "Method",
+        "Named rightly",
+        "Named wrongly",
+        "Inconclusive",
+        "Unknown",
+        "Misnamed at most",
+    ]
     print_table(f"Classes: 3 folds, {seeds} seeds", header, (row(name, m) for name in sets for m in methods))
 
 

@@ -1,4 +1,4 @@
-"""MDW fusion against single modes, the coverage of intervals, and what a calibration refuses."""
+"""MDW fusion against single modes, and what a calibration refuses."""
 
 from dataclasses import replace
 
@@ -18,10 +18,6 @@ FUSIONS = [
     ("corn/m5.csv", "corn/mp6.csv", "moisture"),
 ]
 METHODS = ("pls", "auto")
-PROPERTIES = {
-    "diesel/nir.csv": ("BP50", "CN", "D4052", "FLASH", "FREEZE", "TOTAL", "VISC"),
-    "soil/nir.csv": ("Ciso", "Nt", "CEC"),
-}
 
 
 def outcomes(model, spectra, target):
@@ -64,20 +60,6 @@ def fusion_row(first, second, target):
     ]  # fmt: skip
 
 
-def interval_trial(training, test, target):
-    return outcomes(train(training, target, method="pls").model, [test], target)
-
-
-def interval_row(name, target):
-    spectra = table(name)
-    folds = splits(select(spectra, cells(spectra, target) != ""), 5, 0)
-    pooled = np.hstack(Parallel(-1)(delayed(interval_trial)(*fold, target) for fold in folds))
-    valued = pooled[:, np.isfinite(pooled[2])]
-    thirds = np.array_split(valued[:, np.argsort(valued[1])], 3, axis=1)
-    shares = [valued.shape[1] / pooled.shape[1], *(coverage(*part) for part in (valued, *thirds))]
-    return [f"{name} {target}", *(f"{share:.1%}" for share in shares)]
-
-
 def sucrose_rows():
     sucrose, drinks = table("sucrose/nirscan.csv", keep_set=True), table("drinks/nirscan.csv")
     test = as_triplicates(select(sucrose, cells(sucrose, "set") == "test"))
@@ -101,11 +83,6 @@ def main():
         "MDW: mean RMSEP of 20 random 3:1 splits; then with a false band in the better mode",
         ["Case", "First", "Second", "As printed", "Default", "Default / best", "Spoiled weight", "Covered"],
         (fusion_row(*case) for case in FUSIONS),
-    )
-    print_table(
-        "95 % intervals of PLS, pooled over five random outer folds",
-        ["Property", "Given a value", "Covered", "Low third", "Middle", "High third"],
-        (interval_row(name, target) for name, targets in PROPERTIES.items() for target in targets),
     )
     print_table("The sucrose model, g/100 mL", ["Samples", "pls", "auto"], sucrose_rows())
     try:
