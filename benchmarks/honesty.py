@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.common import DATA, print_table
+from benchmarks.tables import cells, splits, table
 from nirfield import USER_ERRORS, load_tables, predict, train
 from nirfield.data import select
-from nirfield_models.splits import group_indices, grouped_folds
 
 QUANTITY_METHODS = ("auto", "pls", "mw-pls", "opwc-pls", "mc-uve-spa-mw", "mdw-pls")
 CLASS_METHODS = ("auto", "finlda-knn", "voting-knn")
@@ -23,11 +23,9 @@ CLASS_SETS = (
 )
 
 
-def table(name, target=None):
-    """Without the publisher's split, and with only the rows that have a value for `target`."""
-    (found,) = load_tables(DATA / name)
-    found = replace(found, columns={key: cells for key, cells in found.columns.items() if key != "set"})
-    return select(found, [bool(cell) for cell in found.columns[target]]) if target else found
+def measured(name, target):
+    found = table(name)
+    return select(found, cells(found, target) != "")
 
 
 def intervals(model, test, target):
@@ -65,10 +63,8 @@ def later_weeks(methods=QUANTITY_METHODS):
 
 def steady_sets(methods=("auto", "pls", "mc-uve-spa-mw")):
     def row(name, target, method):
-        data = table(name, target)
-        folds = grouped_folds(np.arange(len(data)), 3, 0)
-        models = (train(select(data, folds != fold), target, method=method).model for fold in range(3))
-        each = [intervals(model, select(data, folds == fold), target) for fold, model in enumerate(models)]
+        folds = splits(measured(name, target), 3, 0)
+        each = [intervals(train(known, target, method=method).model, new, target) for known, new in folds]
         valued, covered, half, _ = np.hstack(each)
         shares = covered.sum() / valued.sum(), valued.mean()
         return [target, method, *(f"{share:.1%}" for share in shares), f"{np.nanmedian(half):.4g}"]
@@ -82,8 +78,8 @@ def steady_sets(methods=("auto", "pls", "mc-uve-spa-mw")):
 
 
 def few_samples(methods=("auto", "pls")):
-    sets = [(table(name, targets[0]), targets[0]) for name, targets in STEADY.items()]
-    sets.append((table("diesel/nir.csv", "TOTAL"), "TOTAL"))
+    sets = [(measured(name, targets[0]), targets[0]) for name, targets in STEADY.items()]
+    sets.append((measured("diesel/nir.csv", "TOTAL"), "TOTAL"))
 
     def row(size, method):
         coverages, shares = [], []
@@ -120,7 +116,10 @@ def foreign_samples(methods=("auto", "pls", "mc-uve-spa-mw")):
     def row(method):
         sucrose = train(DATA / "sucrose/nirscan.csv", "sucrose", method=method).model
         oil = train(corn, "oil", method=method).model
-        valued = [np.mean([r.trusted for r in predict(*pair)]) for pair in ((sucrose, milks), (oil, diesel))]
+        valued = [
+            np.mean([r.value is not None for r in predict(*pair)])
+            for pair in ((sucrose, milks), (oil, diesel))
+        ]
         for target in ("dry_matter", "carotenoids"):
             test = select(cassava, abroad & np.array(cassava.columns[target]).astype(bool))
             given, covered, *_ = intervals(
@@ -136,15 +135,12 @@ def foreign_samples(methods=("auto", "pls", "mc-uve-spa-mw")):
 def names(methods=CLASS_METHODS, seeds=5, sets=CLASS_SETS):
     def row(name, method):
         data = table(name)
-        labels, samples = np.array(data.columns["label"]), group_indices(data.columns["sample"], len(data))
-        truth, results = dict(zip(data.columns["sample"], labels, strict=True)), []
+        truth, results = dict(zip(data.columns["sample"], data.columns["label"], strict=True)), []
         for seed in range(seeds):
-            folds = grouped_folds(samples, 3, seed, labels)
-            for fold in range(3):
-                model = train(
-                    select(data, folds != fold), "label", method=method, effort=effort(method), seed=seed
-                ).model
-                results += predict(model, select(data, folds == fold))
+            for known, new in splits(data, 3, seed):
+                results += predict(
+                    train(known, "label", method=method, effort=effort(method), seed=seed).model, new
+                )
         judged = [result for result in results if result.status != "bad_scan"]
         shares = [
             [
@@ -170,11 +166,33 @@ def names(methods=CLASS_METHODS, seeds=5, sets=CLASS_SETS):
     print_table(f"Classes: 3 folds, {seeds} seeds", header, (row(name, m) for name in sets for m in methods))
 
 
+def unseen_classes(methods=("auto", "finlda-knn"), sets=CLASS_SETS[:-1]):
+    def row(name):
+        data = table(name)
+        labels = cells(data, "label")
+
+        def passed(method, label):
+            model = train(select(data, labels != label), "label", method=method).model
+            return predict(model, select(data, labels == label)).status == "ok"
+
+        return [
+            name,
+            *(f"{np.hstack([passed(m, label) for label in np.unique(labels)]).mean():.1%}" for m in methods),
+        ]
+
+    print_table(
+        "Samples of a class that was left out of training, and are named", ["Set", *methods], map(row, sets)
+    )
+
+
 def effort(method):
     return "quick" if method == "voting-knn" else "normal"
 
 
-PARTS = {part.__name__: part for part in (later_weeks, steady_sets, few_samples, foreign_samples, names)}
+PARTS = {
+    part.__name__: part
+    for part in (later_weeks, steady_sets, few_samples, foreign_samples, names, unseen_classes)
+}
 
 
 def main(parts=PARTS):
