@@ -7,7 +7,7 @@ from .modelling.predict import predict as predict
 from .modelling.recipe import Recipe as Recipe
 from .modelling.train import Training as Training
 from .modelling.train import train as train
-from .modelling.transfer.transfer import transfer as transfer
+from .modelling.transfer import transfer as transfer
 from .modelling.validate import Validation as Validation
 from .modelling.validate import validate as validate
 from .modelling.validate import validate_heads as validate_heads

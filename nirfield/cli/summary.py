@@ -31,7 +31,7 @@ class Tested(NamedTuple):
 
 def print_saved(model: Model, path: Path, as_json: bool) -> None:
     head = model.heads[0]
-    if not as_json and len(model.heads) == 1 and "parent" not in head.provenance:
+    if not as_json and len(model.heads) == 1 and not head.ancestry:
         _print_table(leaderboard_table(head))
     print_summary(model, [Tested(h, h.validation, h.provenance["notes"]) for h in model.heads], as_json)
     click.echo(f"Saved {printable(str(path))}", err=as_json)
@@ -61,7 +61,7 @@ def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
 
 def _document(tested: Tested) -> dict[str, Any]:
     head = tested.head
-    recorded = ("wavelengths", "leaderboard", "tested_across", "recipe", "excluded", "parent", "correction")
+    recorded = ("wavelengths", "leaderboard", "tested_across", "recipe", "excluded")
     return {
         "method": head.method,
         "target": head.target,
@@ -70,6 +70,9 @@ def _document(tested: Tested) -> dict[str, Any]:
         "validation": tested.figures,
         "notes": tested.notes,
         **{name: head.provenance.get(name) for name in recorded},
+        "parent": head.ancestry[-1]["checksum"] if head.ancestry else None,
+        "correction": head.ancestry[-1]["how"] if head.ancestry else None,
+        "ancestry": head.ancestry,
     }
 
 

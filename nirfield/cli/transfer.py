@@ -48,7 +48,7 @@ def command(
     """
     from nirfield.cli.outputs import check_outputs
     from nirfield.cli.summary import print_saved
-    from nirfield.modelling.transfer.transfer import transfer
+    from nirfield.modelling.transfer import transfer
 
     check_outputs([output], [model_path, *data, *original], force)
     tables, originals = load_each([data, original], reading)

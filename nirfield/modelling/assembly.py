@@ -16,6 +16,7 @@ from nirfield_drivers.table import SpectraTable
 from nirfield_models.arrays import Array, Indices, Mask
 from nirfield_models.fitting import grouping
 from nirfield_models.fitting.dataset import Dataset, ModeScans
+from nirfield_models.fitting.instruments import by_instrument, instruments
 from nirfield_models.fitting.tasks import TASKS
 from nirfield_models.frozen.spectra import Spectra
 from nirfield_models.kinds import Kind
@@ -79,7 +80,8 @@ def assemble(tables: Sequence[SpectraTable], recipe: Recipe) -> Assembled:
     data, leaking = _with_repeats_together(data, kind, is_test, notes)
     if kind == "class":
         notes += _day_warning(columns.days(tables), known)
-    return _grouped(tables, recipe, data.subset(~is_test), data.subset(is_test & ~leaking), notes)
+    training, test = (by_instrument(data.subset(rows)) for rows in (~is_test, is_test & ~leaking))
+    return _grouped(tables, recipe, training, test, notes)
 
 
 def _rows_of(table: SpectraTable, known: Known, target: str) -> SpectraTable:
@@ -117,6 +119,7 @@ def _grouped(
 ) -> Assembled:
     task, name = TASKS[recipe.methods[0].kind], recipe.group
     factors = {factor: _cells(columns.levels(tables, factor), data) for factor in grouping.FACTORS}
+    factors["instrument"] = instruments(data)
     if not name:
         name, groups = grouping.coarsest(
             data.groups, factors, task.strata(data), task.fewest_groups, recipe.seed

@@ -73,7 +73,10 @@ def train(
 def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
     """`recipe` states the kind, and spells the target as the tables do."""
     known = assemble(without(tables, recipe.exclude), recipe)
-    found = fit_and_validate(known.training, known.test, recipe, recipe.target, known.grouped_by)
+    by_instrument = "instrument" not in known.tested_across and (recipe.group or "").casefold() != "sample"
+    found = fit_and_validate(
+        known.training, known.test, recipe, recipe.target, known.grouped_by, by_instrument
+    )
     fit, judge = found.fit, found.fit.judge
     if isinstance(judge, Quantifier):
         judge = replace(judge, unit=recipe.unit, limits=(Limits(*recipe.limits),))
@@ -97,7 +100,7 @@ def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
             "wavelengths": wavelengths(fit),
             "leaderboard": leaderboard(found.prepared, fit),
             "fingerprints": fingerprints(tables, known.training.samples.tolist()),
-            "tested_across": known.tested_across,
+            "tested_across": ["instrument"] * found.across_instruments + known.tested_across,
         },
     )
     if recipe.exclude:

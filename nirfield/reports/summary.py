@@ -44,9 +44,9 @@ def head_report(
     simulated = head.simulated or any(result.simulated for result in validation.results)
     if simulated and not head.simulated:
         warnings.append("Validated on simulated data: these figures say nothing about real samples.")
-    if head.useful and validation.hopeless:
+    if head.useful and validation.hopeless and "own_instruments" not in figures:
         warnings.append(f"On these samples the model did no better than {head.judge.baseline}.")
-    if figures["rejected"] > 0.5:
+    if figures.get("own_instruments", figures)["rejected"] > 0.5:
         warnings.append(
             "The model would give most of these samples no answer, so the other figures describe answers "
             "that nobody gets. If they were measured on another instrument, run `nirfield transfer`."

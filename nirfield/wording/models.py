@@ -1,9 +1,11 @@
 """A head and its validation in words and small tables, the same in the terminal and in reports."""
 
+from collections.abc import Mapping
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from nirfield.text import counted
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.records import Figures
@@ -12,6 +14,14 @@ from nirfield_models.preprocessing.named import describe_steps
 from nirfield_models.words import some_of
 
 _PLURALS = {"instrument": "instruments", "batch": "batches", "lot": "lots", "day": "days"}
+
+_CHANGES = {"update": "Updated", "bias correction": "Corrected", "transfer": "Transferred"}
+_COMPARED = {
+    "own_instruments": "Own instruments",
+    "across_instruments": "New instrument",
+    "before_transfer": "Without transfer",
+    "before_update": "Before the update",
+}
 
 
 class Table(NamedTuple):
@@ -74,9 +84,7 @@ def head_facts(head: Head) -> list[tuple[str, str]]:
             text += "; decides on " + some_of((f"{a:.6g}" + f"-{b:.6g}" * (a != b) for a, b in runs), 6)
         facts.append((f"Needs {mode.name}".strip(), text))
     facts += procedure_facts(head)
-    if parent := head.provenance.get("parent"):
-        how = "{correction}; the gate is up to {gate_widening:.2f} times as wide".format_map(head.provenance)
-        facts.append(("Transferred", f"from model {parent[:12]} by {how}"))
+    facts += history(head)
     if limits := specification(head):
         facts.append(("Specification", limits))
     return [*facts, ("Tested", tested_across(head))]
@@ -96,6 +104,17 @@ def procedure_facts(head: Head) -> list[tuple[str, str]]:
         each = (one["sample"] + f" ({one['reason']})" * bool(one["reason"]) for one in excluded)
         facts.append(("Excluded", some_of(each, 10)))
     return facts
+
+
+def history(head: Head) -> list[tuple[str, str]]:
+    """Each change that led to it, oldest first."""
+    return [
+        (
+            _CHANGES[step["change"]],
+            f"from model {step['checksum'][:12]} with {counted(step['samples'], 'sample')}: {step['how']}",
+        )
+        for step in head.ancestry
+    ]
 
 
 def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
@@ -118,8 +137,8 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
         inner = figures["cross_validation"]
         facts.append(("Training set", f"{inner['design']}: {in_brief(inner, unit)}"))
         facts += _with_excluded(inner, unit)
-    if "before_transfer" in figures:
-        facts.append(("Without transfer", in_brief(figures["before_transfer"], unit)))
+    compared: Mapping[str, Any] = figures
+    facts += [(name, in_brief(compared[key], unit)) for key, name in _COMPARED.items() if key in compared]
     for name, pairs in groupby(figures.get("overlaps", ()), itemgetter("label")):
         others = some_of(f"{pair['passes_as']} ({100 * pair['share']:.0f} %)" for pair in pairs)
         facts.append(("Similar", f"samples of {name} lie within the limits of {others}"))

@@ -11,6 +11,7 @@ from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.findings import remarks
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.folds import Fold, deal, held_out_results
+from nirfield_models.fitting.instruments import across_instruments
 from nirfield_models.fitting.prepared import Prepared, prepare
 from nirfield_models.fitting.tasks import TASKS
 from nirfield_models.fitting.tasks.task import Task
@@ -38,13 +39,22 @@ class ValidatedFit:
 
     @property
     def useful(self) -> bool:
-        return self.cross_validation.convincing and not self.validation.hopeless
+        """On its own instruments, since those are where it answers."""
+        on_others = "own_instruments" in self.figures
+        return self.cross_validation.convincing and (on_others or not self.validation.hopeless)
+
+    @property
+    def across_instruments(self) -> bool:
+        return "own_instruments" in self.figures or "across_instruments" in self.figures
 
 
 def fit_and_validate(
-    data: Dataset, test: Dataset, settings: Settings, target: str, grouped_by: str
+    data: Dataset, test: Dataset, settings: Settings, target: str, grouped_by: str, by_instrument: bool = True
 ) -> ValidatedFit:
-    """`target` and `grouped_by` name the answers and the groups of `data`, for messages."""
+    """`target` and `grouped_by` name the answers and the groups of `data`, for messages.
+
+    With `by_instrument`, data from several instruments is also validated with each of them held out.
+    """
     (method,) = settings.methods
     task = TASKS[method.kind]
     task.check_enough(data, target)
@@ -57,9 +67,16 @@ def fit_and_validate(
         modes = {mode.name for fold in folds for mode in fold.fit.inputs}
         if modes != {mode.name for mode in fit.inputs}:
             figures["other_modes"] = [mode.name for mode in prepared.inputs if mode.name in modes]
+        across = _across_instruments(data, prepared, held_out, task, settings) if by_instrument else []
+        if across:
+            design = f"cross-validation, by {grouped_by} and instrument together"
+            validation, on_others = _validate(design, across, prepared, task)
+            figures = {**on_others, "own_instruments": figures}
         if len(test):
             validation, on_test = _validate("the test set", [Fold(fit, test)], prepared, task)
-            figures = {**on_test, "cross_validation": figures}
+            figures = {**on_test, "cross_validation": figures.get("own_instruments", figures)}
+            if across:
+                figures["across_instruments"] = on_others
         figures = task.with_training_figures(figures, prepared, fit)
     notes = [*prepared.notes, *_outlier_note(cross_validation), *remarks(prepared, fit)]
     return ValidatedFit(fit, prepared, validation, cross_validation, figures, notes)
@@ -95,6 +112,23 @@ def _fit_all(
         for samples in track([None, *held_out], len(held_out) + 1, "Fitting and validating")
     ]
     return final, [Fold(fit, data.subset(samples)) for fit, samples in zip(others, held_out, strict=True)]
+
+
+def _across_instruments(
+    data: Dataset, prepared: Prepared, held_out: list[Mask], task: Task, settings: Settings
+) -> list[Fold]:
+    """None where the other instruments' samples are too few to fit."""
+    splits = list(across_instruments(data, held_out))
+    if not splits:
+        return []
+    folds = []
+    try:
+        for kept, judged in track(splits, len(splits), "Across instruments"):
+            task.check_enough(others := data.subset(kept), "")
+            folds.append(Fold(task.fit(prepare(others, prepared.replicates), settings), data.subset(judged)))
+    except ModelError:
+        return []
+    return task.calibrated(folds[0].fit, folds, prepared.replicates)[1]
 
 
 def _validate(

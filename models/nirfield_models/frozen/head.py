@@ -9,7 +9,7 @@ from nirfield_models.errors import ModelError
 from nirfield_models.frozen.inputs import ModeInput, Origin, Readings
 from nirfield_models.frozen.judges.judge import Judge
 from nirfield_models.frozen.part import Part
-from nirfield_models.frozen.records import Figures, Provenance
+from nirfield_models.frozen.records import Ancestor, Figures, Provenance
 from nirfield_models.frozen.results import WITHHELD, Result, Results
 from nirfield_models.frozen.spectra import Owned
 
@@ -49,6 +49,15 @@ class Head(Part, tag="head"):
     def calibration_spread(self) -> float:
         """The standard deviation of the values that it was fitted to; 0 for classes."""
         return self.validation.get("cross_validation", self.validation).get("rmsep_of_mean", 0.0)
+
+    @property
+    def promised(self) -> Figures:
+        """The figures that new samples on its own instruments should repeat."""
+        return self.validation.get("own_instruments", self.validation)
+
+    @property
+    def ancestry(self) -> list[Ancestor]:
+        return self.provenance.get("ancestry", [])
 
     def predict(self, samples: Sequence[str], batches: Sequence[Owned], claims: Array) -> Results:
         return judged(self.inputs, self.judge, samples, batches, claims, self.target, self.useful)

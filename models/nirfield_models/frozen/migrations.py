@@ -22,6 +22,15 @@ def _from_format_1(tree: Tree) -> Tree:
     _rename_figures(figures)
     group = provenance["recipe"]["group"]
     provenance["tested_across"] = [group] if group else []
+    if "parent" in provenance:
+        provenance["ancestry"] = [
+            {
+                "checksum": provenance.pop("parent"),
+                "change": "transfer",
+                "how": provenance.pop("correction"),
+                "samples": figures.get("cross_validation", figures)["samples"],
+            }
+        ]
     if "classes" in judge:
         judge["outer_limit"] = _USUAL_OUTER_LIMIT
         given = list(zip(*figures["confusion"], strict=True))

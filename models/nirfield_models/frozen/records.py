@@ -1,6 +1,6 @@
 """What a head records of how it was built and tested. They are stored, and printed, as JSON."""
 
-from typing import Any, Required, TypedDict
+from typing import Any, Literal, Required, TypedDict
 
 
 class ClassFigures(TypedDict):
@@ -58,6 +58,12 @@ class Figures(TypedDict, total=False):
     #: The training set's, where these figures are a test set's.
     cross_validation: "Figures"
     before_transfer: "Figures"
+    #: The parent's, on the new samples of an update.
+    before_update: "Figures"
+    #: For a head of several instruments: on those, where these figures hold the instrument out too.
+    own_instruments: "Figures"
+    #: With the instrument held out too, where these figures are a test set's.
+    across_instruments: "Figures"
     #: With the samples that the user excluded from this set, as the saved model judges them.
     with_excluded: "Figures"
 
@@ -77,6 +83,19 @@ class Excluded(TypedDict):
     answer: str | float | None
 
 
+class Ancestor(TypedDict, total=False):
+    """A model that a head descends from, and what made the next one of it."""
+
+    checksum: Required[str]
+    change: Required[Literal["update", "bias correction", "transfer"]]
+    how: Required[str]
+    #: How many new samples the change was made with.
+    samples: Required[int]
+    #: For those that it gave a value before it saw them: its errors, and how uncertain it was of each.
+    errors: list[float]
+    scales: list[float]
+
+
 class Provenance(TypedDict, total=False):
     nirfield: Required[str]
     #: The fields of `Recipe`.
@@ -92,6 +111,5 @@ class Provenance(TypedDict, total=False):
     tested_across: Required[list[str]]
     excluded: list[Excluded]
 
-    parent: str
-    correction: str
-    gate_widening: float
+    #: Oldest first, so the last is the parent.
+    ancestry: list[Ancestor]

@@ -73,6 +73,20 @@ class Standardise(Step, tag="standardise"):
         return (X - self.centre) / self.scale
 
 
+class Corrected(Step, tag="corrected"):
+    """A regression, with a slope and an intercept applied to its values."""
+
+    step: Step
+    slope: float
+    intercept: Floats
+
+    def __call__(self, X: Floats) -> Floats:
+        return self.slope * self.step(X) + self.intercept
+
+    def deviation(self, X: Floats) -> Floats | None:
+        return self.step.deviation(X)
+
+
 class Snv(Step, tag="snv"):
     def __call__(self, X: Floats) -> Floats:
         centred: Floats = X - X.mean(axis=1, keepdims=True)

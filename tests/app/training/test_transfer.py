@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nirfield import NirfieldError, Project, connect, load_tables, predict, train, transfer
+from nirfield import NirfieldError, Project, combine, connect, load_tables, predict, train, transfer, validate
 from nirfield.data import select
 from nirfield.measuring import Bench, Study, run_unattended
+from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.metrics import rmse
-from nirfield_models.fitting.standardisation import piecewise_direct
+from nirfield_models.fitting.transfer.standardisation import piecewise_direct
 from nirfield_simulators.scenarios import SCENARIOS
 
 BRANDS = SCENARIOS["milk"].labels
@@ -46,11 +47,18 @@ def test_a_second_unit_never_fails_a_genuine_claim_and_works_after_a_transfer(fi
         assert set(own) <= {"ok", "not_transferred"}
 
     moved = transfer(first_model, on_unit(unit, cartons(range(200, 203))))
-    assert moved.head().provenance["parent"] == first_model.checksum
+    assert moved.head().ancestry[-1]["checksum"] == first_model.checksum
     assert np.mean([r.label == r.sample.split("-")[0] for r in predict(moved, genuine)]) >= 0.85
     assert set(predict(moved, fakes).status) == {"unknown"}
-    with pytest.raises(NirfieldError, match="Transfer its parent"):
-        transfer(moved, genuine)
+
+
+def test_a_transferred_model_moves_on_to_a_third_unit(first_model, on_unit):
+    second = transfer(first_model, on_unit(2, cartons(range(200, 203))))
+    third = transfer(second, on_unit(3, cartons(range(200, 203))))
+    assert [step["checksum"] for step in third.head().ancestry] == [first_model.checksum, second.checksum]
+    results = predict(third, on_unit(3, cartons(range(100, 106))))
+    assert np.mean([r.label == r.sample.split("-")[0] for r in results]) >= 0.85
+    assert "ok" not in predict(third, on_unit(3, SCENARIOS["milk"].counterfeits)).status
 
 
 def test_wrong_labels_are_refused(first_model, on_unit):
@@ -84,3 +92,66 @@ def test_real_corn_moves_from_m5_to_mp5(data, paired):
     assert set(predict(parent, unseen).status) == {"unknown"}
     assert np.mean(predict(moved, unseen).status == "ok") >= 0.85
     assert rmse(predict(moved, unseen).answers - known) < 1.5 * rmse(predict(native, unseen).answers - known)
+
+
+def mixtures(samples, instrument, shift=0.0, seed=0):
+    """Simulated bands. `shift` moves the axis below point 60, where `a` absorbs and `b` does not."""
+    axis, amounts = np.arange(120.0), np.random.default_rng(0).uniform(size=(200, 6))[samples]
+    centres = np.array([18, 26, 34, 86, 94, 102])[:, None]
+    values = amounts @ np.exp(-(((axis + shift * (axis < 60) - centres) / 7) ** 2))
+    columns = {"sample": [f"s{n}" for n in samples], "instrument": [instrument] * len(values)}
+    columns |= {name: [f"{x:.5f}" for x in amounts[:, n]] for name, n in (("a", 1), ("b", 4))}
+    noise = np.random.default_rng(seed).normal(0, 1e-3, values.shape)
+    return SpectraTable(axis=1000 + axis, values=values + noise, columns=columns, source=instrument)
+
+
+def test_pds_is_chosen_for_a_shifted_axis_and_the_intervals_cover_there():
+    parent = train(mixtures(range(60), "one"), "a", method="pls").model
+    moved = transfer(parent, mixtures(range(60, 80), "two", 1.3, 1), mixtures(range(60, 80), "one", seed=2))
+    assert moved.head().ancestry[-1]["how"].startswith("PDS")
+    figures = validate(moved, mixtures(range(100, 200), "two", 1.3, 3)).figures
+    assert figures["rmsep"] < 0.1 * moved.head().validation["before_transfer"]["rmsep"]
+    assert figures["coverage"] >= 0.9
+    assert figures["rejected"] <= 0.05
+    assert moved.head().judge.members[0].witness
+
+
+def test_a_refit_is_chosen_where_the_new_instrument_adds_an_interference():
+    def disturbed(samples, seed):
+        table = mixtures(samples, "two", seed=seed)
+        amounts = np.random.default_rng(seed).normal(0, 0.05, (len(table), 1))
+        return replace(table, values=table.values + amounts * np.exp(-(((table.axis - 1026) / 12) ** 2)))
+
+    calibration = mixtures(range(60), "one")
+    parent, unseen = train(calibration, "a", method="pls").model, disturbed(range(100, 200), 2)
+    refitted = transfer(parent, disturbed(range(8), 1), calibration)
+    assert "refit" in refitted.head().ancestry[-1]["how"]
+    corrected = transfer(parent, disturbed(range(8), 1))
+    assert validate(refitted, unseen).figures["rmsep"] < 0.5 * validate(corrected, unseen).figures["rmsep"]
+
+
+def test_a_head_that_needs_no_correction_does_not_block_the_others():
+    calibration = mixtures(range(60), "one")
+    ranges = {"a": "1000:1055", "b": "1065:1119"}
+    parent = combine(
+        [train(calibration, name, method="pls", ranges=own).model for name, own in ranges.items()]
+    )
+    moved = transfer(parent, mixtures(range(60, 80), "one", 1.3, 1), mixtures(range(60, 80), "one", seed=2))
+    assert moved.head("b").ancestry[-1]["how"] == "no correction"
+    assert np.mean(predict(moved, mixtures(range(100, 200), "one", 1.3, 3)).status == "ok") >= 0.9
+
+
+def test_scans_from_three_instruments_are_no_triplicate():
+    tables = [
+        mixtures(range(60), name, shift, n)
+        for n, (name, shift) in enumerate([("x", 0), ("y", 0.5), ("z", 2)])
+    ]
+    model = train(tables, "a", method="pls").model
+    head = model.head()
+    assert (head.inputs[0].replicates, head.provenance["samples"]) == (1, 60)
+    assert "instrument" in head.provenance["tested_across"]
+    assert head.validation["rmsep"] > 2 * head.validation["own_instruments"]["rmsep"]
+    figures = validate(model, mixtures(range(100, 200), "y", 0.5, 9)).figures
+    assert figures["rejected"] <= 0.05
+    assert figures["coverage"] >= 0.9
+    assert set(predict(model, mixtures(range(100, 110), "w")).status) == {"not_transferred"}

@@ -16,6 +16,7 @@ from nirfield_models.fitting.margins import with_margins
 from nirfield_models.fitting.metrics import beats_chance, chance_accuracy, confusion_matrix
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.fitting.tasks.task import Task
+from nirfield_models.fitting.transfer.classes import ClassTransfer
 from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
 from nirfield_models.frozen.judges.classes import ANY_MARGIN, Band, Classifier
 from nirfield_models.frozen.panel import Panel
@@ -90,6 +91,7 @@ class ClassValidation(Validation):
 
 class ClassTask(Task):
     validation = ClassValidation
+    transfer = ClassTransfer
     fewest_groups = 3
     needs_every_fold = False
 

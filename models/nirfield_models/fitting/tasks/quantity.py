@@ -18,6 +18,7 @@ from nirfield_models.fitting.intervals import with_intervals
 from nirfield_models.fitting.metrics import beats_the_mean, rmse, with_regression_figures
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.fitting.tasks.task import Task
+from nirfield_models.fitting.transfer.quantity import QuantityTransfer
 from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
 from nirfield_models.fitting.witness import fit_witness
 from nirfield_models.frozen.fusion import Member
@@ -94,6 +95,7 @@ class QuantityValidation(Validation):
 
 class QuantityTask(Task):
     validation = QuantityValidation
+    transfer = QuantityTransfer
     fewest_groups = 4
     #: The intervals need every sample's error.
     needs_every_fold = True

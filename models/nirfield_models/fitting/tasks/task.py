@@ -9,6 +9,7 @@ from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.folds import Fold
 from nirfield_models.fitting.prepared import Prepared
+from nirfield_models.fitting.transfer.transfer import Transfer
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.records import Figures
 from nirfield_models.methods import Settings
@@ -16,6 +17,7 @@ from nirfield_models.methods import Settings
 
 class Task(ABC):
     validation: ClassVar[type[Validation]]
+    transfer: ClassVar[type[Transfer]]
     #: With fewer batches, lots or days, none can be held out.
     fewest_groups: ClassVar[int]
     #: Whether an exhaustive search must hold out every sample in turn, or can make do with one third.

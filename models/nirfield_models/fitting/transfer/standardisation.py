@@ -1,4 +1,4 @@
-"""Corrections that make another instrument's spectra, or the values from them, like the first one's."""
+"""Corrections that make another instrument's spectra like the first one's."""
 
 import numpy as np
 
@@ -8,6 +8,18 @@ from nirfield_models.frozen.steps import Banded, Chain, Standardise, Step
 
 def spectral_offset(new: Floats, expected: Floats) -> Step:
     return Standardise((new - expected).mean(axis=0), np.ones(new.shape[1]))
+
+
+def significant_offset(new: Floats, typical: Floats) -> Step:
+    """For samples that the first instrument never measured, whose mean differs from `typical` by chance too.
+
+    Along each principal axis of the samples, the offset is shrunk by what two standard errors would explain.
+    """
+    offset = (new - typical).mean(axis=0)
+    _, singular, axes = np.linalg.svd(new - new.mean(axis=0), full_matrices=False)
+    along = axes @ offset
+    by_chance = np.minimum(1, (2 * singular / len(new)) ** 2 / np.maximum(along**2, 1e-300))
+    return Standardise(offset - (along * by_chance) @ axes, np.ones(new.shape[1]))
 
 
 def piecewise_direct(new: Floats, original: Floats, window: int, ridge: float) -> Step:
@@ -29,11 +41,3 @@ def piecewise_direct(new: Floats, original: Floats, window: int, ridge: float) -
     weights[np.arange(points), np.arange(points) - first] += 1
     band = Banded(first, weights[..., 0])
     return Chain((band, spectral_offset(band(new), original)))
-
-
-def bias_and_slope(estimates: Floats, reference: Floats, with_slope: bool) -> Step:
-    """The least-squares line from estimates to reference values; without a slope, only the bias."""
-    slope = 1.0
-    if with_slope and np.ptp(estimates):
-        slope = float(np.polyfit(estimates - estimates.mean(), reference, 1)[0]) or slope
-    return Standardise(np.asarray(estimates.mean() - reference.mean() / slope), np.asarray(1 / slope))

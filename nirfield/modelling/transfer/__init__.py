@@ -1,1 +1,0 @@
-"""Moving a model to another instrument."""
