@@ -59,6 +59,8 @@ def tables(folder: Path) -> Iterator[list[str]]:
     for rows in (1000, 10_000):
         path.write_text("".join([header, *lines[:rows]]), "utf-8")
         yield against_pandas(f"{rows:,} rows", path, rows)
+    path.write_text("".join([header, *lines]).replace("ü", "u"), "ascii")
+    yield against_pandas("10,000 rows, all ASCII", path, 10_000)
     path.write_text("".join([header, *lines]).replace(",", ";").replace(".", ","), "cp1252")
     yield against_pandas("10,000 rows, German Excel", path, 10_000, sep=";", decimal=",", encoding="cp1252")
     path.write_text("".join([header, *('"{}",{}'.format(*line.split(",", 1)) for line in lines)]), "utf-8")

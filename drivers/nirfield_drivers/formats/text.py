@@ -6,6 +6,8 @@ from io import TextIOWrapper
 from math import inf
 from pathlib import Path
 
+from charset_normalizer import from_path
+
 from nirfield_drivers.errors import FormatError
 from nirfield_drivers.formats import limits
 from nirfield_drivers.formats.source import Source
@@ -25,14 +27,8 @@ def read_lines(source: Source) -> Iterator[str]:
 
 
 def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        # ASCII reads alike in all of them, and a large table is too much to hold whole.
-        sample = b"".join(part for part in iter(partial(file.read, 1024), b"") if not part.isascii())
-    if not sample:
-        return "ascii"
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(sample, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS).best()
+    # A table of numbers is no language, so nothing is scored: the first encoding that fits is taken.
+    found = from_path(path, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS).best()
     if found is None:
         raise FormatError("It is not text in UTF-8, UTF-16 or Windows-1252 throughout. Save it as UTF-8.")
     return found.encoding
