@@ -7,18 +7,18 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import seabreeze
+from seabreeze.pyseabreeze.devices import SeaBreezeDevice
+from seabreeze.pyseabreeze.transport import USBTransportHandle
+from seabreeze.spectrometers import Spectrometer
 
 from nirfield_drivers.ocean.link import Link
 from nirfield_drivers.ocean.transport import BulkPort, find_devices
 
-pytest.importorskip("seabreeze").use("pyseabreeze", force=False)
+seabreeze.use("pyseabreeze", force=False)
 
 
 def open_peer(bench):
-    from seabreeze.pyseabreeze.devices import SeaBreezeDevice
-    from seabreeze.pyseabreeze.transport import USBTransportHandle
-    from seabreeze.spectrometers import Spectrometer
-
     return closing(Spectrometer(SeaBreezeDevice(USBTransportHandle(find_devices(bench.backend)[0]))))
 
 

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from ikpls.numpy import PLS as IKPLS
 from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression
@@ -20,7 +21,7 @@ def test_predictions_equal_scikit_learn_and_ikpls(factors, scale):
     X, y = corn_oil()
     ours = PLS(factors, scale=scale).fit(X[:60], y[:60]).predict(X[60:])
     scikit = PLSRegression(factors, scale=scale).fit(X[:60], y[:60])
-    ikpls = pytest.importorskip("ikpls.numpy").PLS(scale_X=scale, scale_Y=False).fit(X[:60], y[:60], factors)
+    ikpls = IKPLS(scale_X=scale, scale_Y=False).fit(X[:60], y[:60], factors)
     assert_allclose(ours, scikit.predict(X[60:]), atol=1e-8, rtol=0)
     assert_allclose(ours, ikpls.predict(X[60:], factors).ravel(), atol=1e-8, rtol=0)
 
