@@ -13,6 +13,9 @@ jobs:
       matrix:
         os: [windows-latest, macos-latest, ubuntu-24.04-arm]
         python: ["3.11", "3.14"]
+        exclude:
+          # seabreeze, which the tests compare with, has no wheel for this.
+          - { os: ubuntu-24.04-arm, python: "3.14" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:

@@ -152,7 +152,7 @@ class Database:
             return self._idle.pop()
         except IndexError:
             sql = sqlite3.connect(
-                self._uri, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
+                self._uri, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
             )
             sql.row_factory = sqlite3.Row
             sql.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
