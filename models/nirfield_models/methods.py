@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Effort = Literal["quick", "normal", "thorough"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
+ONE_CLASS = "one-class"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Method:
     #: The efforts at which it is an exhaustive search, which is validated in thirds to save time.
     exhaustive: tuple[Effort, ...] = ()
 
+    @property
+    def task(self) -> str:
+        """Its key in `TASKS`."""
+        return "genuine" if self.name == ONE_CLASS else self.kind
+
     def building(self, settings: "Settings") -> Callable[..., Any]:
         options = {name: getattr(settings, name) for name in self.options}
         return partial(resolve_name(f"{__package__}.{self.builder}"), seed=settings.seed, **options)
@@ -42,6 +48,8 @@ METHODS = (
     Method("lda-knn", "class", "fitting.classifiers:lda_knn"),
     Method("mw-knn", "class", "fitting.classifiers:mw_knn", ("effort",), EFFORTS),
     Method("voting-knn", "class", "fitting.classifiers:voting_knn", ("effort",), EFFORTS),
+    # The gate is the whole model, so there is nothing to build.
+    Method(ONE_CLASS, "class", ""),
     Method("auto", "quantity", "fitting.regressors:auto", ("effort",), ("thorough",)),
     Method("pls", "quantity", "fitting.regressors:pls", ("factors",)),
     Method("mw-pls", "quantity", "selection.methods:mw_pls", (), EFFORTS),
@@ -54,7 +62,8 @@ METHODS = (
 
 
 def method_names(kind: Kind | None = None) -> list[str]:
-    return list(dict.fromkeys(method.name for method in METHODS if kind in (None, method.kind)))
+    """Those that a user chooses among."""
+    return list(dict.fromkeys(m.name for m in METHODS if m.builder and kind in (None, m.kind)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +87,7 @@ class Settings:
     def __post_init__(self) -> None:
         choices = {"method": method_names(), "effort": EFFORTS, "kind": (None, *get_args(Kind))}
         for name, allowed in choices.items():
-            if getattr(self, name) not in allowed:
+            if getattr(self, name) not in allowed and (name, self.method) != ("method", ONE_CLASS):
                 names = ", ".join(filter(None, allowed))
                 raise ModelError(f"There is no {name} '{getattr(self, name)}'. Choose from {names}.")
         if not isinstance(self.preprocess, str):
@@ -92,6 +101,8 @@ class Settings:
             raise ModelError(
                 f"{self.method} has no other published form. That is for finlda-knn and for MDW."
             )
+        if self.preprocess and self.method == ONE_CLASS:
+            raise ModelError("A one-class model is its gate, which keeps its own preprocessing. Name none.")
         if not 0 < self.false_rejection <= 0.5:
             raise ModelError("The false rejection rate is a share above 0 and up to 0.5, such as 0.05.")
         if self.seed < 0 or (self.replicates is not None and self.replicates < 1):

@@ -35,6 +35,16 @@ def lists_by_target(given: tuple[str, ...], targets: tuple[str, ...]) -> dict[st
     return lists
 
 
+def by_name(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+    """For an option that repeats as NAME=DATA. A name that is given again gets more data."""
+    sources: dict[str, list[str]] = {}
+    for name, _, source in (text.partition("=") for text in given):
+        if not (name and source):
+            raise click.BadParameter("Write it as NAME=DATA, such as water=spiked.csv.")
+        sources.setdefault(name, []).append(source)
+    return sources
+
+
 name_option = click.option(
     "--name", metavar="TEXT", help="What the model is called on screen and in reports."
 )

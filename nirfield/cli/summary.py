@@ -9,6 +9,7 @@ import click
 
 from nirfield.cli.loading import print_notes
 from nirfield.text import printable
+from nirfield.wording.authenticity import challenge_table, detection_limits, detection_table
 from nirfield.wording.models import (
     Table,
     cautions,
@@ -21,6 +22,8 @@ from nirfield.wording.models import (
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Figures
+
+_MOST_LIMITS = 10
 
 
 class Tested(NamedTuple):
@@ -53,6 +56,8 @@ def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
             if several:
                 click.secho(f"\n{printable(title(head))}", bold=True, underline=True)
             _print_table(class_table(figures, head.classes))
+            _print_table(detection_table(head, _MOST_LIMITS))
+            _print_table(challenge_table(figures))
             _print_columns([list(fact) for fact in head_facts(head) + validation_facts(figures, head.unit)])
         print_notes(f"{title(head)}: " * (several and as_json) + note for note in notes)
         for caution in cautions(head):
@@ -69,6 +74,10 @@ def _document(tested: Tested) -> dict[str, Any]:
         "useful": head.useful,
         "validation": tested.figures,
         "notes": tested.notes,
+        "detection_limits": [
+            {"label": label, **limit._asdict(), "level": limit.level and 100 * limit.level}
+            for label, limit in detection_limits(head)
+        ],
         **{name: head.provenance.get(name) for name in recorded},
         "parent": head.ancestry[-1]["checksum"] if head.ancestry else None,
         "correction": head.ancestry[-1]["how"] if head.ancestry else None,

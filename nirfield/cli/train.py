@@ -1,10 +1,12 @@
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from nirfield.cli.loading import data_argument, load
+from nirfield.cli.loading import data_argument, load_each
 from nirfield.cli.options import (
+    by_name,
     by_target,
     description_option,
     force_option,
@@ -31,8 +33,8 @@ if TYPE_CHECKING:
 @data_argument
 @click.option(
     "--target",
-    required=True,
     multiple=True,
+    default=["label"],
     metavar="COLUMN",
     help="A column of classes or lab values. May repeat.",
 )
@@ -43,6 +45,21 @@ if TYPE_CHECKING:
     callback=by_target(click.Choice(method_names())),
     metavar="[TARGET=]NAME",
     help=f"{', '.join(method_names())}.  [default: {Recipe.method}]",
+)
+@click.option(
+    "--genuine",
+    multiple=True,
+    callback=by_target(str),
+    metavar="[TARGET=]LABEL",
+    help="A one-class model of this label. Other samples only test it.",
+)
+@click.option(
+    "--adulterant",
+    "adulterants",
+    multiple=True,
+    callback=by_name,
+    metavar="NAME=DATA",
+    help="Test for it, from scans of it: pure, or spiked with a column `level` in per cent. May repeat.",
 )
 @click.option("--effort", type=click.Choice(EFFORTS), default=Recipe.effort, help="The size of the search.")
 @click.option(
@@ -113,6 +130,7 @@ if TYPE_CHECKING:
 def command(
     data: tuple[str, ...],
     output: Path,
+    adulterants: dict[str, list[str]],
     name: str | None,
     description: str | None,
     jobs: int | None,
@@ -133,8 +151,9 @@ def command(
     for listed in ("ranges", "exclude"):
         choices[listed] = lists_by_target(choices[listed], choices["target"])
     check_report_name(report)
-    check_outputs([output, report], data, force)
-    tables = load(data, reading)
+    check_outputs([output, report], [*data, *chain(*adulterants.values())], force)
+    tables, *named = load_each([data, *adulterants.values()], reading)
+    choices["adulterants"] = dict(zip(adulterants, named, strict=True))
 
     from nirfield.cli.summary import print_saved
     from nirfield.modelling.train import train

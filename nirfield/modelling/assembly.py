@@ -117,7 +117,7 @@ def _with_repeats_together(
 def _grouped(
     tables: Sequence[SpectraTable], recipe: Recipe, data: Dataset, test: Dataset, notes: list[str]
 ) -> Assembled:
-    task, name = TASKS[recipe.methods[0].kind], recipe.group
+    task, name = TASKS[recipe.methods[0].task], recipe.group
     factors = {factor: _cells(columns.levels(tables, factor), data) for factor in grouping.FACTORS}
     factors["instrument"] = instruments(data)
     if not name:

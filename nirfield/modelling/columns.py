@@ -91,7 +91,7 @@ def by_sample(tables: Sequence[SpectraTable], name: str) -> dict[str, str]:
         for sample, cell in zip(table.columns["sample"], column(table, name), strict=True):
             first = cells.setdefault(sample, cell) if cell else cell
             if first.casefold() != cell.casefold() and (
-                _number(cell) is None or _number(cell) != _number(first)
+                as_number(cell) is None or as_number(cell) != as_number(first)
             ):
                 raise NirfieldError(
                     f"Sample '{sample}' has both '{first}' and '{cell}' in column '{name}'. Scans with one "
@@ -131,7 +131,7 @@ def measured(cells: dict[str, str]) -> dict[str, str]:
 def kind_of(name: str, cells: Iterable[str], has_unit: bool) -> Kind:
     """Text is a class, and so are unitless whole numbers that count up from 0 or 1, several samples each."""
     cells = list(cells)
-    numbers = [_number(cell) for cell in cells]
+    numbers = [as_number(cell) for cell in cells]
     texts = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
     amounts = any(map(_AMOUNT.fullmatch, texts))
     distinct = sorted({number for number in numbers if number is not None})
@@ -153,7 +153,7 @@ def targets(name: str, cells: dict[str, str], kind: Kind, classes: Sequence[str]
         spelling = {label.casefold(): label for label in (*rarest_first, *classes)}
         return {sample: spelling[cell.casefold()] for sample, cell in cells.items()}
     if texts := [
-        f"'{cell}' for sample '{sample}'" for sample, cell in cells.items() if _number(cell) is None
+        f"'{cell}' for sample '{sample}'" for sample, cell in cells.items() if as_number(cell) is None
     ]:
         raise NirfieldError(
             f"Column '{name}' holds {some_of(texts, 3)}, where a plain number is needed. Correct or empty "
@@ -162,7 +162,7 @@ def targets(name: str, cells: dict[str, str], kind: Kind, classes: Sequence[str]
     return {sample: float(cell) for sample, cell in cells.items()}
 
 
-def _number(cell: str) -> float | None:
+def as_number(cell: str) -> float | None:
     try:
         number = float(cell)
     except ValueError:

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from nirfield.errors import NirfieldError
-from nirfield_models.methods import Settings
+from nirfield_models.methods import ONE_CLASS, Settings
 
 
 class Range(NamedTuple):
@@ -60,6 +60,8 @@ class Recipe(Settings):
     #: A column whose values are held out whole. By default the coarsest of instrument, batch, lot and day
     #: that has enough of them; `sample` declines that.
     group: str | None = None
+    #: The one class of a one-class model. Samples with other labels only test it.
+    genuine: str = ""
     unit: str = ""
     limits: tuple[float | None, float | None] = (None, None)
     #: All that the model reads, its gate included. Each is anything that `Range.of` takes.
@@ -68,6 +70,12 @@ class Recipe(Settings):
     exclude: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
+        if self.genuine and self.method == "auto" and self.kind != "quantity":
+            object.__setattr__(self, "method", ONE_CLASS)
+        if self.genuine and self.method != ONE_CLASS:
+            raise NirfieldError(
+                "A genuine label makes a one-class model, which takes no other method or kind."
+            )
         super().__post_init__()
         object.__setattr__(self, "limits", tuple(self.limits))
         object.__setattr__(self, "ranges", tuple(map(Range.of, _several(self.ranges))))

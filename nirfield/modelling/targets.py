@@ -10,11 +10,11 @@ from nirfield.modelling.exclusions import exclusions_in, without
 from nirfield.modelling.recipe import Recipe
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.kinds import Kind
-from nirfield_models.methods import Settings, method_names
+from nirfield_models.methods import ONE_CLASS, Settings, method_names
 from nirfield_models.words import some_of
 
 #: These belong to one target, so among several they must name it.
-_OF_ONE_TARGET = ("unit", "limits", "kind")
+_OF_ONE_TARGET = ("unit", "limits", "kind", "genuine")
 
 
 def recipes(
@@ -65,6 +65,8 @@ def _about_kind(choices: Mapping[str, Any]) -> dict[str, Any]:
 def _suits(choice: str, value: Any, kind: Kind | None, own: Mapping[str, Any]) -> bool:
     if choice == "method":
         return value in method_names(kind) or value not in method_names()
+    if choice == "genuine":
+        return kind == "class" and choice not in own
     if choice in ("factors", "as_published"):
         return Settings(method=own.get("method", Settings.method), kind=kind).takes(choice)
     return choice not in own and (choice not in ("unit", "limits") or kind == "quantity")
@@ -80,4 +82,21 @@ def _with_kind(tables: Sequence[SpectraTable], recipe: Recipe) -> Recipe:
             f"{recipe.method} names classes, but '{recipe.target}' holds amounts "
             f"({some_of(dict.fromkeys(cells))}). Choose a method for a quantity, or set the kind to class."
         )
-    return replace(recipe, kind=recipe.required_kind or evident)
+    kind, labels = (
+        recipe.required_kind or evident,
+        columns.targets(recipe.target, dict(zip(cells, cells, strict=True)), "class", ()),
+    )
+    if recipe.genuine or (kind == "class" and recipe.method in ("auto", ONE_CLASS)):
+        return replace(recipe, kind=kind, genuine=_genuine(recipe, sorted(set(map(str, labels.values())))))
+    return replace(recipe, kind=kind)
+
+
+def _genuine(recipe: Recipe, labels: Sequence[str]) -> str:
+    """The label of a one-class model as the data spells it. Empty for a library."""
+    if recipe.genuine:
+        return next((x for x in labels if x.casefold() == recipe.genuine.strip().casefold()), recipe.genuine)
+    if len(labels) > 1 and recipe.method == ONE_CLASS:
+        raise NirfieldError(
+            f"Say which label of '{recipe.target}' is the genuine one: {some_of(labels, 20)}."
+        )
+    return labels[0] if len(labels) == 1 else ""

@@ -1,6 +1,6 @@
 """From tables to a validated model, with a head for each target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from nirfield.data import Source, load_tables
+from nirfield.modelling.adulterants import read_adulterants
 from nirfield.modelling.assembly import assemble
 from nirfield.modelling.exclusions import with_exclusions, without
 from nirfield.modelling.fingerprints import fingerprints
+from nirfield.modelling.genuine import apart_from, challenged, challengers, labelled, spiked_classes
 from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.targets import recipes
 from nirfield.version import __version__
@@ -20,6 +22,7 @@ from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.fitting.training import fit_and_validate
 from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.limits import Limits
@@ -53,8 +56,9 @@ class Training:
 
 def train(
     data: Source | Iterable[Source],
-    target: str | Sequence[str],
+    target: str | Sequence[str] = "label",
     *,
+    adulterants: Mapping[str, Source | Iterable[Source]] | None = None,
     name: str = "",
     description: str = "",
     **choices: Any,
@@ -62,21 +66,28 @@ def train(
     """Build and validate a model of one column or several, each on the samples that have a value for it.
 
     `choices` are the fields of `Recipe`. Any of them may map targets to values, as in `unit={"fat": "%"}`.
+    `adulterants` maps names to scans of each, pure or spiked, which every class is then tested for.
     """
-    tables = load_tables(data)
-    wanted = recipes(tables, [target] if isinstance(target, str) else target, choices)
+    targets = [target] if isinstance(target, str) else target
+    tables = labelled(load_tables(data), targets, choices.get("genuine"))
+    wanted = recipes(tables, targets, choices)
+    named = read_adulterants(
+        adulterants or {}, [recipe.target for recipe in wanted if recipe.kind == "class"]
+    )
     steps = track(wanted, len(wanted), "Targets") if len(wanted) > 1 else wanted
-    heads = tuple(train_head(tables, recipe) for recipe in steps)
+    heads = tuple(train_head(tables, recipe, named if recipe.kind == "class" else ()) for recipe in steps)
     return Training(Model(tuple(each.head for each in heads), name, description), heads)
 
 
-def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
+def train_head(
+    tables: Sequence[SpectraTable], recipe: Recipe, adulterants: Sequence[Adulterant] = ()
+) -> TrainedHead:
     """`recipe` states the kind, and spells the target as the tables do."""
-    known = assemble(without(tables, recipe.exclude), recipe)
+    others = challengers(included := without(tables, recipe.exclude), recipe)
+    known = assemble(apart_from(included, others), recipe)
+    training = replace(known.training, adulterants=tuple(adulterants))
     by_instrument = "instrument" not in known.tested_across and (recipe.group or "").casefold() != "sample"
-    found = fit_and_validate(
-        known.training, known.test, recipe, recipe.target, known.grouped_by, by_instrument
-    )
+    found = fit_and_validate(training, known.test, recipe, recipe.target, known.grouped_by, by_instrument)
     fit, judge = found.fit, found.fit.judge
     if isinstance(judge, Quantifier):
         judge = replace(judge, unit=recipe.unit, limits=(Limits(*recipe.limits),))
@@ -86,7 +97,7 @@ def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
         target=recipe.target,
         inputs=fit.inputs,
         judge=judge,
-        simulated=known.training.simulated,
+        simulated=training.simulated,
         useful=found.useful,
         validation=found.figures,
         provenance={
@@ -101,8 +112,12 @@ def train_head(tables: Sequence[SpectraTable], recipe: Recipe) -> TrainedHead:
             "leaderboard": leaderboard(found.prepared, fit),
             "fingerprints": fingerprints(tables, known.training.samples.tolist()),
             "tested_across": ["instrument"] * found.across_instruments + known.tested_across,
+            "spiked_classes": spiked_classes(tables, training),
         },
     )
     if recipe.exclude:
         head = with_exclusions(head, tables, recipe.exclude, found.validation, found.cross_validation)
-    return TrainedHead(head, found.validation, found.cross_validation, found.prepared, fit)
+    head, validation = (
+        challenged(head, found.validation, included, others) if others else (head, found.validation)
+    )
+    return TrainedHead(head, validation, found.cross_validation, found.prepared, fit)

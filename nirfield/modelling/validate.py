@@ -8,11 +8,13 @@ import numpy as np
 from nirfield.data import Source, load_tables
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
+from nirfield.modelling.adulterants import spiked_samples
 from nirfield.modelling.assembly import Known, known_samples, spectra_of
 from nirfield.modelling.fingerprints import recognised
 from nirfield.modelling.predict import ModelSource, as_model
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.tasks import TASKS
+from nirfield_models.fitting.tasks.classes import ClassValidation
 from nirfield_models.fitting.validation import Validation as Validation
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
@@ -51,7 +53,7 @@ def known_to_heads(
             continue
         if several and not target and not columns.has_cells(tables, head.target):
             continue
-        known, notes = known_samples(tables, target or head.target, head.judge.kind, head.classes)
+        known, notes = _answers(head, tables, target or head.target)
         if head.applies_to:
             classes = _classes_of(model.head(head.depends_on), tables, known)
             known = {
@@ -62,6 +64,15 @@ def known_to_heads(
         wanted = f"'{target}' is not one of the" if target else "The data has no answers for any of the"
         raise NirfieldError(f"{wanted} model's targets: {some_of(model.targets, 20)}.")
     return found
+
+
+def _answers(head: Head, tables: Sequence[SpectraTable], column: str) -> tuple[Known, list[str]]:
+    """A spiked sample tests a class head even without a label."""
+    unlabelled: Known = dict.fromkeys(spiked_samples(tables) if head.classes else (), "")
+    if unlabelled and not columns.has_cells(tables, column):
+        return unlabelled, []
+    known, notes = known_samples(tables, column, head.judge.kind, head.classes)
+    return unlabelled | known, notes if unlabelled.keys() <= known.keys() else []
 
 
 def _classes_of(parent: Head, tables: Sequence[SpectraTable], samples: Known) -> Known:
@@ -89,6 +100,13 @@ def judged(head: Head, tables: Sequence[SpectraTable], known: Known, design: str
     alone = Model((replace(head, useful=True, depends_on="", applies_to=()),))
     results = list(alone.predict(spectra_of(tables, known)))
     truth = np.array([known[result.sample] for result in results])
-    return TASKS[head.judge.kind].validation(
+    found = TASKS[head.judge.kind].validation(
         design, results, truth, head.classes, (), head.calibration_spread
     )
+    if not isinstance(found, ClassValidation):
+        return found
+    exempt = head.provenance.get("spiked_classes", ())
+    spiked = {
+        s: spike for s, spike in spiked_samples(tables).items() if s in known and known[s] not in exempt
+    }
+    return replace(found, spiked=spiked)

@@ -6,6 +6,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from nirfield.text import counted
+
+from nirfield.wording.authenticity import challenge_facts, false_alarm_facts, is_one_class, stopped
+from nirfield.wording.tables import Table as Table
+from nirfield.wording.tables import percent as percent
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.records import Figures
@@ -22,16 +26,6 @@ _COMPARED = {
     "before_transfer": "Without transfer",
     "before_update": "Before the update",
 }
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f} %"
 
 
 def title(head: Head) -> str:
@@ -118,6 +112,8 @@ def history(head: Head) -> list[tuple[str, str]]:
 
 
 def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
+    if figures.get("outsiders") and not figures["samples"]:
+        return [("Challenged with", figures["design"]), *challenge_facts(figures)]
     facts = [("Validated on", f"{figures['samples']} samples: {figures['design']}")]
     if "other_modes" in figures:
         modes = some_of(figures["other_modes"])
@@ -125,7 +121,7 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     facts += _class_facts(figures) if "accuracy" in figures else _quantity_facts(figures, unit)
     facts.append(("Rejected", percent(figures["rejected"]) + " were called unknown"))
     if "wrong_inconclusive" in figures:
-        facts += _second_portion_facts(figures)
+        facts += _second_portion_facts(figures) + false_alarm_facts(figures)
     if figures["bad_scans"]:
         facts.append(("Measure again", f"{figures['bad_scans']} of the samples"))
     if "by_measurement" in figures:
@@ -153,13 +149,13 @@ def _with_excluded(figures: Figures, unit: str) -> list[tuple[str, str]]:
 
 def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:
     """A second portion can turn an inconclusive sample either way, which bounds both error rates."""
-    stopped = figures["rejected"] + figures["inconclusive"]
     wrong = (figures["wrong_verdicts"] + figures["wrong_inconclusive"]) / max(figures["samples"], 1)
+    misnamed = f", up to {percent(wrong)} are misnamed" * (not is_one_class(figures))
     return [
         ("Inconclusive", f"{percent(figures['inconclusive'])} needed a second portion"),
         (
             "After it",
-            f"up to {percent(stopped)} of genuine samples go unnamed, up to {percent(wrong)} are misnamed",
+            f"up to {percent(stopped(figures))} of genuine samples go unnamed{misnamed}",
         ),
     ]
 
@@ -177,10 +173,7 @@ def _class_facts(figures: Figures) -> list[tuple[str, str]]:
         ("Accuracy", f"{percent(figures['accuracy'])} (chance: {percent(figures['chance'])})"),
         ("Wrong verdicts", f"{figures['wrong_verdicts']} were given a wrong name"),
     ]
-    if figures["outsiders"]:
-        refused = figures["outsiders"] - figures["outsiders_accepted"]
-        facts.append(("Other classes", f"{refused} of {figures['outsiders']} samples were refused"))
-    return facts
+    return facts * (not is_one_class(figures)) + challenge_facts(figures)
 
 
 def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
@@ -206,6 +199,8 @@ def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
 
 
 def in_brief(figures: Figures, unit: str) -> str:
+    if is_one_class(figures):
+        return f"false alarms {percent(stopped(figures))}"
     if "accuracy" in figures:
         return f"accuracy {percent(figures['accuracy'])}, rejected {percent(figures['rejected'])}"
     return f"{error_name(figures)} {_amount(figures['rmsep'], unit)}, rejected {percent(figures['rejected'])}"
@@ -231,7 +226,7 @@ def class_table(figures: Figures, classes: tuple[str, ...]) -> Table:
                     some_of(errors),
                 ]
             )
-    return Table("Classes", ["Class", "Samples", "Right", "Rejected", "Taken for"], rows)
+    return Table("Classes", ["Class", "Samples", "Right", "Rejected", "Taken for"], rows * (len(classes) > 1))
 
 
 def leaderboard_table(head: Head) -> Table:

@@ -9,6 +9,7 @@ import numpy as np
 
 from nirfield_models.arrays import Array, Floats, Indices, Mask
 from nirfield_models.errors import ModelError
+from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.spectra import Owned, Spectra, describe_range
 from nirfield_models.frozen.steps import Chain
 from nirfield_models.preprocessing.named import fit_steps
@@ -85,6 +86,8 @@ class Dataset:
     truth: Array
     groups: Indices
     modes: tuple[ModeScans, ...]
+    #: What the samples of a class are to be tested for.
+    adulterants: tuple[Adulterant, ...] = ()
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -95,7 +98,9 @@ class Dataset:
 
     @property
     def simulated(self) -> bool:
-        return any(mode.spectra.simulated for mode in self.modes)
+        return any(mode.spectra.simulated for mode in self.modes) or any(
+            a.simulated for a in self.adulterants
+        )
 
     def subset(self, keep: Mask) -> Self:
         samples, renumbered = self.samples[keep], np.cumsum(keep) - 1
@@ -103,7 +108,7 @@ class Dataset:
         for mode in self.modes:
             rows = np.flatnonzero(keep[mode.owners])
             modes.append(mode.take(rows, renumbered[mode.owners[rows]], samples))
-        return type(self)(samples, self.truth[keep], self.groups[keep], tuple(modes))
+        return type(self)(samples, self.truth[keep], self.groups[keep], tuple(modes), self.adulterants)
 
     def in_measurements(self, replicates: Sequence[int]) -> tuple[Self, Indices]:
         """A dataset whose samples are this one's measurements, and the sample of each.

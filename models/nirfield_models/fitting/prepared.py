@@ -9,6 +9,7 @@ import numpy as np
 from nirfield_models.arrays import Array, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.fitting.dataset import Dataset, Measurements, ModeScans
+from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.inputs import ModeInput, scan_flaws
 from nirfield_models.frozen.quality import breaks_of, replicate_limit, usable_range
 from nirfield_models.frozen.steps import Chain
@@ -26,6 +27,7 @@ class Prepared:
     samples: Array
     truth: Array
     notes: list[str]
+    adulterants: tuple[Adulterant, ...] = ()
 
     @property
     def groups(self) -> Indices:
@@ -88,7 +90,14 @@ def prepare(dataset: Dataset, replicates: Sequence[int | None]) -> Prepared:
         prepared.append(
             Measurements(scans, origin, measurements.groups, breaks_of(np.insert(points, mode.breaks, False)))
         )
-    return Prepared(tuple(inputs), tuple(prepared), dataset.samples[origin], measurements.truth, notes)
+    return Prepared(
+        tuple(inputs),
+        tuple(prepared),
+        dataset.samples[origin],
+        measurements.truth,
+        notes,
+        dataset.adulterants,
+    )
 
 
 def _usable(mode: ModeScans) -> Mask:

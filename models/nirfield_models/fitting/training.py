@@ -56,7 +56,7 @@ def fit_and_validate(
     With `by_instrument`, data from several instruments is also validated with each of them held out.
     """
     (method,) = settings.methods
-    task = TASKS[method.kind]
+    task = TASKS[method.task]
     task.check_enough(data, target)
     design, held_out = _plan(data, task, settings)
     prepared = prepare(data, [settings.replicates] * len(data.modes))

@@ -96,6 +96,8 @@ def judged(
         elif readable[row]:
             fields["reason"] += _UNPROVEN * bool(origin[row])
             fields["reason"] += (_LAST_STEP if final else _NEXT_STEP) * (verdict == "inconclusive")
+        if verdict != found.status[row]:
+            fields |= {"adulterant": None, "adulterants": []}
         return Result(
             sample=samples[row],
             target=target,

@@ -18,6 +18,31 @@ class Overlap(TypedDict):
     share: float
 
 
+class Challenge(TypedDict):
+    """The samples of a foreign class, or those spiked with an adulterant at one `level`, in per cent."""
+
+    name: str
+    level: float | None
+    samples: int
+    stopped: int
+    #: The share stopped, and its 95 % confidence limits.
+    catch_rate: float
+    low: float
+    high: float
+    #: Those that were called `adulterated`.
+    adulterated: int
+
+
+class Pair(TypedDict):
+    """How far the samples of `label` lie from the class `other`: the median, in units of its gate's limit."""
+
+    label: str
+    other: str
+    distance: float
+    #: The share of them that lie within that limit.
+    share: float
+
+
 class Figures(TypedDict, total=False):
     """A validation. Rates are shares of the samples whose scans could be read."""
 
@@ -41,6 +66,13 @@ class Figures(TypedDict, total=False):
     outsiders: int
     outsiders_accepted: int
     overlaps: list[Overlap]
+    #: The share of genuine samples called `adulterated`.
+    adulterated: float
+    #: The samples, lots or days behind a one-class model's limit.
+    independent_samples: int
+    challenge: list[Challenge]
+    #: The closest pairs of classes, closest first.
+    selectivity: list[Pair]
 
     rmsep: float
     bias: float
@@ -110,6 +142,8 @@ class Provenance(TypedDict, total=False):
     #: What validation held out whole, besides the sample: instrument, batch, lot, day or a named column.
     tested_across: Required[list[str]]
     excluded: list[Excluded]
+    #: The classes that were trained on spiked samples, so that a `level` marks no fraud in them.
+    spiked_classes: list[str]
 
     #: Oldest first, so the last is the parent.
     ancestry: list[Ancestor]

@@ -20,7 +20,7 @@ NOT_JUDGED = ("bad_scan", "not_transferred")
 UNDECIDED = (*NOT_JUDGED, "inconclusive")
 
 _FIELDS = {
-    "class": ("label", "nearest", "claim", "adulterant", "candidates"),
+    "class": ("label", "nearest", "claim", "adulterant", "adulterants", "rules_out", "candidates"),
     "quantity": ("value", "low", "high", "estimate", "unit", "specification"),
 }
 
@@ -47,6 +47,10 @@ class Result:
     label: str | None = None
     nearest: str | None = None
     adulterant: str | None = None
+    #: It and those that fit alike, each with its `name` and a rough `level` in per cent.
+    adulterants: list[dict[str, Any]] = field(default_factory=list)
+    #: For a sample that passed: the adulterants and levels that it would not have passed with.
+    rules_out: str | None = None
     #: The best few classes, each with its `label` and a `score` from 0 to 1.
     candidates: list[dict[str, Any]] = field(default_factory=list)
     value: float | None = None
@@ -73,7 +77,7 @@ class Result:
 
 
 #: What a result without a trusted answer has in place of one.
-WITHHELD: dict[str, Any] = dict.fromkeys(("label", "value", "low", "high"))
+WITHHELD: dict[str, Any] = dict.fromkeys(("label", "rules_out", "value", "low", "high"))
 
 
 def overall(results: Iterable[Result]) -> Result:

@@ -33,7 +33,7 @@ def test_train_predict_and_validate_a_class(nirfield, saved):
         ("unknown", None),
     ]
     assert "GENUINE" not in nirfield("predict", "m.nirmodel", "new.csv").stdout
-    assert "1 of 1 samples were refused" in nirfield("validate", "m.nirmodel", "new.csv").stdout
+    assert "1 of 1 foreign or spiked samples" in nirfield("validate", "m.nirmodel", "new.csv").stdout
     assert "exists" in nirfield("train", "known.csv", *options, code=1).stderr
 
 

@@ -97,8 +97,8 @@ def test_bad_scans_do_not_dilute_the_share_rejected(model):
 
 
 def test_validating_on_strangers_alone_says_how_many_were_refused(brand_model, study):
-    with pytest.raises(ModelError, match="refused 2 of these 2"):
-        _ = validate(brand_model, study("milk", ["fernhill-1", "fernhill-2"])).figures
+    figures = validate(brand_model, study("milk", ["fernhill-1", "fernhill-2"])).figures
+    assert (figures["samples"], figures["outsiders"], figures["outsiders_accepted"]) == (0, 2, 0)
 
 
 def test_a_day_is_a_day_whatever_the_hour():

@@ -1,8 +1,8 @@
 """One task for each kind of answer."""
 
 from nirfield_models.fitting.tasks.classes import ClassTask
+from nirfield_models.fitting.tasks.genuine import GenuineTask
 from nirfield_models.fitting.tasks.quantity import QuantityTask
 from nirfield_models.fitting.tasks.task import Task
-from nirfield_models.kinds import Kind
 
-TASKS: dict[Kind, Task] = {"class": ClassTask(), "quantity": QuantityTask()}
+TASKS: dict[str, Task] = {"class": ClassTask(), "genuine": GenuineTask(), "quantity": QuantityTask()}

@@ -1,13 +1,15 @@
 """Naming a class: a method's voters, a gate on each mode that they use, and the margin to be named."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from nirfield_models.arrays import Array, Floats, Indices, Mask
 from nirfield_models.errors import ModelError
+from nirfield_models.fitting.adulterants.fit import fit_adulterant_tests
+from nirfield_models.fitting.challenge import Spike, challenge
 from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.fit import Fit, columns_read
 from nirfield_models.fitting.folds import Fold
@@ -20,23 +22,33 @@ from nirfield_models.fitting.transfer.classes import ClassTransfer
 from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
 from nirfield_models.frozen.judges.classes import ANY_MARGIN, Band, Classifier
 from nirfield_models.frozen.panel import Panel
-from nirfield_models.frozen.records import ClassFigures, Figures, Overlap
+from nirfield_models.frozen.records import ClassFigures, Figures, Overlap, Pair
 from nirfield_models.methods import Settings
 from nirfield_models.splits import group_means
 from nirfield_models.words import some_of
 
 #: Two classes are similar if this share of one lies within the other's gate.
 _SIMILAR = 0.25
+_CLOSEST_PAIRS = 20
 
 
+@dataclass(frozen=True, eq=False)
 class ClassValidation(Validation):
+    #: The spiked samples by id. Whatever their label, they are of no class.
+    spiked: Mapping[str, Spike] = field(default_factory=dict)
+
     @cached_property
     def answers(self) -> Array:
         return np.array([result.nearest or "" for result in self.results], str)
 
     @cached_property
     def scored(self) -> Mask:
-        return np.isin(self.answers, self.classes) & np.isin(self.truth, self.classes)
+        return np.isin(self.answers, self.classes) & self.genuine
+
+    @cached_property
+    def genuine(self) -> Mask:
+        spiked = np.array([result.sample in self.spiked for result in self.results], bool)
+        return np.asarray(np.isin(self.truth, self.classes) & ~spiked)
 
     @property
     def convincing(self) -> bool:
@@ -56,13 +68,9 @@ class ClassValidation(Validation):
 
     def _with_own_figures(self, common: Figures) -> Figures:
         right, trusted, scored = self.answers == self.truth, self.trusted, self.scored
-        outsiders = self.judged & ~np.isin(self.truth, self.classes)
-        if not scored.any():
-            raise ModelError(
-                f"No sample in {self.design} is of a class that the model knows. It refused "
-                f"{(outsiders & ~trusted).sum()} of these {outsiders.sum()}. For the other figures, add "
-                "samples of its own classes."
-            )
+        outsiders = self.judged & ~self.genuine
+        # A spiked sample that is taken for another class would fail its claim.
+        passed = trusted & (right | ~np.isin(self.truth, self.classes))
         by_class: dict[str, ClassFigures] = {
             name: {
                 "samples": int(own.sum()),
@@ -75,17 +83,27 @@ class ClassValidation(Validation):
         }
         return {
             **common,
-            "accuracy": float(right[scored].mean()),
+            "accuracy": float(right[scored].sum() / max(scored.sum(), 1)),
             "accuracy_spread": float(
-                np.std([c["accuracy"] for c in by_class.values()], ddof=len(by_class) > 1)
+                np.std([c["accuracy"] for c in by_class.values()] or [0], ddof=len(by_class) > 1)
             ),
             "chance": chance_accuracy(self.truth[scored], self.answers[scored]),
             "wrong_verdicts": int((trusted & ~right & scored).sum()),
             "wrong_inconclusive": int(((self.status == "inconclusive") & ~right & scored).sum()),
             "classes": by_class,
-            "confusion": confusion_matrix(self.truth, self.answers, self.classes),
+            "confusion": confusion_matrix(self.truth[scored], self.answers[scored], self.classes),
             "outsiders": int(outsiders.sum()),
-            "outsiders_accepted": int((outsiders & trusted).sum()),
+            "outsiders_accepted": int((outsiders & passed).sum()),
+            "adulterated": self.share(scored, "adulterated"),
+            "challenge": challenge(
+                [
+                    self.spiked.get(r.sample, (truth, None))
+                    for r, truth in zip(self.results, self.truth.tolist(), strict=True)
+                ],
+                outsiders,
+                ~passed,
+                self.status == "adulterated",
+            ),
         }
 
 
@@ -103,7 +121,7 @@ class ClassTask(Task):
         if len(names) < 2:
             raise ModelError(
                 f"The training data has only one class ({some_of(names)}). Telling classes apart needs at "
-                "least two: add samples of what it could be mistaken for."
+                "least two: add others, or name no method, for a one-class model."
             )
         if sum(len(np.unique(data.groups[data.truth == name])) > 1 for name in names) < 2:
             raise ModelError(
@@ -115,25 +133,12 @@ class ClassTask(Task):
     def fit(self, data: Prepared, settings: Settings) -> Fit:
         preprocessing, preprocessed = data.preprocessed(settings.preprocess)
         panel, estimators = settings.methods[0].building(settings)(preprocessed)
-        used, classes = panel.modes, data.classes
-        inputs, measurements = zip(
-            *((data.inputs[mode], data.measurements[mode]) for mode in used), strict=True
-        )
-        rejection = settings.false_rejection / len(used)
-        gates, outer_limits = zip(
-            *(fit_class_gate(own, classes, rejection, settings.seed) for own in measurements), strict=True
-        )
+        used = panel.modes
+        inputs = tuple(data.inputs[mode] for mode in used)
         voters = tuple(
             replace(v, mode=used.index(v.mode), step=preprocessing[v.mode].then(v.step)) for v in panel.voters
         )
-        judge = Classifier(
-            classes=data.class_names,
-            panel=Panel(voters),
-            gates=gates,
-            bands=tuple(_band(own.scans, classes) for own in measurements),
-            outer_limit=max(outer_limits),
-            least_margins=(ANY_MARGIN,) * len(data.class_names),
-        )
+        judge = guarded(Classifier, Panel(voters), data, used, settings)
         columns = tuple(
             np.unique(
                 np.hstack([columns_read(v.step, len(mode.axis)) for v in panel.voters if v.mode == index])
@@ -149,14 +154,42 @@ class ClassTask(Task):
 
     def with_training_figures(self, figures: Figures, data: Prepared, fit: Fit) -> Figures:
         names, classes = data.class_names, data.classes
-        within = np.all([gate.distances_to_each(X) <= 1 for gate, X in fit.gated_means(data)], axis=0)
-        shares = group_means(within.astype(np.float64), classes)
+        distances = np.max([gate.distances_to_each(X) for gate, X in fit.gated_means(data)], axis=0)
+        shares = group_means((distances <= 1).astype(np.float64), classes)
         overlaps: list[Overlap] = [
             {"label": names[own], "passes_as": names[other], "share": float(shares[own, other])}
             for own, other in np.argwhere(shares >= _SIMILAR)
             if own != other
         ]
-        return {**figures, "overlaps": overlaps}
+        medians = np.array([np.median(distances[classes == c], axis=0) for c in range(len(names))])
+        # Of a pair's two directions, the closer one is the risk.
+        closer = np.argwhere((medians < medians.T) | np.triu(medians == medians.T, 1))
+        selectivity: list[Pair] = [
+            {
+                "label": names[own],
+                "other": names[other],
+                "distance": float(medians[own, other]),
+                "share": float(shares[own, other]),
+            }
+            for own, other in closer[np.argsort(medians[tuple(closer.T)], kind="stable")[:_CLOSEST_PAIRS]]
+        ]
+        return {**figures, "overlaps": overlaps, "selectivity": selectivity}
+
+
+def guarded(
+    kind: type[Classifier], panel: Panel, data: Prepared, modes: Sequence[int], settings: Settings
+) -> Classifier:
+    """A judge with that panel, a gate on each of `modes`, and the adulterant tests."""
+    inputs, measurements = [data.inputs[m] for m in modes], [data.measurements[m] for m in modes]
+    names, classes, rejection = data.class_names, data.classes, settings.false_rejection / len(modes)
+    gates, outer_limits = zip(
+        *(fit_class_gate(own, classes, rejection, settings.seed) for own in measurements), strict=True
+    )
+    bands = tuple(_band(own.scans, classes) for own in measurements)
+    judge = kind(names, panel, gates, bands, max(outer_limits), (ANY_MARGIN,) * len(names))
+    if len(names) == 1 and not data.adulterants:
+        return judge
+    return replace(judge, tests=fit_adulterant_tests(judge, inputs, measurements, classes, data.adulterants))
 
 
 def _band(scans: Floats, classes: Indices) -> Band:

@@ -1,4 +1,4 @@
-"""The verdict on a class: the panel's vote, its margin, and every mode's gate for the class it named."""
+"""The verdict on a class: the panel's vote, its margin, every mode's gate, and the adulterant tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from nirfield_models.arrays import Array, Floats, Indices, Mask
+from nirfield_models.frozen.adulterants import (
+    Adulterant,
+    AdulterantTests,
+    DetectionLimit,
+    Findings,
+    rough,
+    ruled_out,
+)
 from nirfield_models.frozen.gate import Gate
 from nirfield_models.frozen.inputs import ModeInput, Readings
 from nirfield_models.frozen.judges.judge import Judgement
@@ -19,6 +27,8 @@ from nirfield_models.words import sentence
 #: A `least_margins` entry that every answer passes, and one that none does.
 ANY_MARGIN, NO_MARGIN = -1.0, 2.0
 _CANDIDATES = 3
+#: Adulterants fit alike if they leave gate distances within this factor of each other.
+_ALIKE = 1.1
 
 
 class Band(Part, tag="band"):
@@ -38,6 +48,7 @@ class Classifier(Part, tag="classifier"):
     outer_limit: float
     #: For each class, the margin by which it must lead to be named.
     least_margins: tuple[float, ...]
+    tests: AdulterantTests | None = None
 
     kind: ClassVar[Kind] = "class"
     unit: ClassVar[str] = ""
@@ -46,12 +57,29 @@ class Classifier(Part, tag="classifier"):
     is_test: ClassVar[bool] = False
     crosses_instruments: ClassVar[bool] = True
 
+    @property
+    def adulterants(self) -> tuple[Adulterant, ...]:
+        """The named ones, as a refit takes them."""
+        return self.tests.named if self.tests else ()
+
+    def detection_limits(self, label: str) -> list[DetectionLimit]:
+        return self.tests.detected_in(self.classes.index(label)) if self.tests else []
+
+    def rules_out(self, label: str) -> str:
+        """In words, what it means that a sample of that class passed."""
+        if label not in self._ruled_out:
+            self._ruled_out[label] = ruled_out(self.detection_limits(label))
+        return self._ruled_out[label]
+
+    @cached_property
+    def _ruled_out(self) -> dict[str, str]:
+        return {}
+
     def specification(self, label: str = "") -> str:
         return ""
 
     def judge(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Judgement:
-        found = _Evidence(self, inputs, readings, claims)
-        return Judgement(found.status, found.answers, found.status != "ok", found.details)
+        return Evidence(self, inputs, readings, claims).judgement
 
     def disagree(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], samples: Indices) -> Mask:
         """Two measurements are clearly of different classes."""
@@ -62,7 +90,7 @@ class Classifier(Part, tag="classifier"):
 
 
 @dataclass(frozen=True, eq=False)
-class _Evidence:
+class Evidence:
     """What a classifier finds in many samples. Arrays by mode have one row a mode."""
 
     judge: Classifier
@@ -70,27 +98,61 @@ class _Evidence:
     readings: Sequence[Readings]
     claims: Array
 
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(self.status, self.answers, self.status != "ok", self.details)
+
     @cached_property
     def status(self) -> Array:
-        furthest, checkable = self.distances.max(axis=0), np.isin(self.claims, ("", *self.judge.classes))
+        checkable = np.isin(self.claims, ("", *self.judge.classes))
         return np.select(
             [
                 self.flaws.any(axis=0),
-                ~(furthest <= self.judge.outer_limit),
-                (furthest > 1) | ~self.clear | ~checkable,
+                self.adulterated,
+                ~(self.furthest <= self.judge.outer_limit),
+                (self.furthest > 1) | ~self.clear | ~checkable | self.suspect,
                 (self.claims != "") & (self.answers != self.claims),
             ],
-            ["bad_scan", "unknown", "inconclusive", "mismatch"],
+            ["bad_scan", "adulterated", "unknown", "inconclusive", "mismatch"],
             "ok",
         )
 
     @cached_property
+    def spectra(self) -> list[Floats]:
+        return [mode.spectra for mode in self.readings]
+
+    @cached_property
+    def findings(self) -> Findings:
+        """For the class that was named or, where the sample is not of that, for the claimed one."""
+        judge, classes = self.judge, self.named.copy()
+        if judge.tests is None:
+            return Findings(classes, *np.zeros((3, len(classes), 0)))
+        claimed = (self.furthest > 1) & np.isin(self.claims, judge.classes)
+        classes[claimed] = np.searchsorted(judge.classes, self.claims[claimed])
+        return judge.tests.findings(self.spectra, classes, judge.gates, judge.outer_limit)
+
+    @cached_property
+    def suspect(self) -> Mask:
+        return np.asarray((self.findings.excess > 1).any(axis=1))
+
+    @cached_property
+    def adulterated(self) -> Mask:
+        """A sample that could as well be genuine in another class is not accused."""
+        positive: Mask = np.asarray(np.isfinite(self.findings.misfits).any(axis=1))
+        if positive.any():
+            pairs = zip(self.judge.gates, self.spectra, strict=True)
+            distances = np.max([gate.distances_to_each(X[positive]) for gate, X in pairs], axis=0)
+            distances[np.arange(len(distances)), self.findings.classes[positive]] = np.inf
+            positive[positive] = distances.min(axis=1) > 1
+        return positive
+
+    @cached_property
     def votes(self) -> Indices:
-        return self.judge.panel.votes(dict(enumerate(mode.spectra for mode in self.readings)))
+        return self.judge.panel.votes(dict(enumerate(self.spectra)))
 
     @cached_property
     def support(self) -> Floats:
-        return self.judge.panel.support(dict(enumerate(mode.spectra for mode in self.readings)))
+        return self.judge.panel.support(dict(enumerate(self.spectra)))
 
     @cached_property
     def named(self) -> Indices:
@@ -121,6 +183,10 @@ class _Evidence:
         return np.array([distances for distances, _ in self._gated])
 
     @cached_property
+    def furthest(self) -> Floats:
+        return np.asarray(self.distances.max(axis=0))
+
+    @cached_property
     def _gated(self) -> list[tuple[Floats, Indices]]:
         pairs = zip(self.judge.gates, self.readings, strict=True)
         return [gate.distances(mode.spectra, self.named) for gate, mode in pairs]
@@ -129,24 +195,52 @@ class _Evidence:
         fields: dict[str, Any] = {"reason": self._reason(row), "claim": str(self.claims[row]) or None}
         if not (nearest := str(self.answers[row])):
             return fields
-        candidates = [
+        if self.status[row] == "ok":
+            fields["rules_out"] = self.judge.rules_out(nearest)
+        elif self.status[row] == "adulterated":
+            fitting = self._adulterants(row)
+            fields |= {"adulterant": fitting[0]["name"], "adulterants": fitting}
+        modes = {mode.name: self._of_mode(row, index) for index, mode in enumerate(self.inputs)}
+        return fields | {
+            "label": nearest,
+            "nearest": nearest,
+            "candidates": self._candidates(row),
+            "modes": modes,
+        }
+
+    def _candidates(self, row: int) -> list[dict[str, Any]]:
+        return [
             {"label": self.judge.classes[index], "score": float(self.support[row, index])}
             for index in self._ranked(row)[:_CANDIDATES]
         ]
-        modes = {mode.name: self._of_mode(row, index) for index, mode in enumerate(self.inputs)}
-        return fields | {"label": nearest, "nearest": nearest, "candidates": candidates, "modes": modes}
+
+    def _adulterants(self, row: int) -> list[dict[str, Any]]:
+        """The one that fits best, and those that fit alike."""
+        misfits = self.findings.misfits[row]
+        best = np.argsort(misfits)[: min((misfits <= _ALIKE * misfits.min()).sum(), _CANDIDATES)]
+        return [{"name": self._tested(row, test), "level": 100 * self._level(row, test)} for test in best]
+
+    def _tested(self, row: int, test: int) -> str:
+        assert self.judge.tests
+        return self.judge.tests.names[int(self.judge.tests.tested[self.findings.classes[row], test])]
+
+    def _level(self, row: int, test: int) -> float:
+        return min(float(self.findings.levels[row, test]), 1.0)
 
     def _ranked(self, row: int) -> Indices:
         """The named class, and then the others by their support."""
         return np.argsort(-self.support[row] - (np.arange(len(self.judge.classes)) == self.named[row]))
 
-    def _of_mode(self, row: int, mode: int) -> dict[str, Any]:
-        cast = {
+    def _cast(self, row: int, mode: int) -> dict[str, str]:
+        return {
             voter.name: self.judge.classes[vote]
             for voter, vote in zip(self.judge.panel.voters, self.votes[row].tolist(), strict=True)
             if voter.mode == mode
         }
-        vote = max(cast.values(), key=list(cast.values()).count)
+
+    def _of_mode(self, row: int, mode: int) -> dict[str, Any]:
+        cast = self._cast(row, mode)
+        vote = max(cast.values(), key=list(cast.values()).count, default=str(self.answers[row]))
         return {"vote": vote, "votes": cast, "distance": float(self.distances[mode, row])}
 
     def _reason(self, row: int) -> str:
@@ -155,22 +249,37 @@ class _Evidence:
             case "bad_scan":
                 worst = int(self.flaws[:, row].argmax())
                 return sentence(self.inputs[worst].explain(self.flaws[worst, row]))
+            case "adulterated":
+                each = (f"about {rough(a['level'] / 100)} {a['name']}" for a in self._adulterants(row))
+                return (
+                    f"Looks like {self.judge.classes[self.findings.classes[row]]} with {' or '.join(each)}."
+                )
             case "unknown":
-                return f"Unlike any known class. Nearest is {nearest}, but {self._past_gate(row)}."
+                return self._unlike(row)
             case "inconclusive":
                 return self._doubt(row)
             case "mismatch":
                 return f"Matches {nearest}, not the claimed {claim}."
-        return f"Matches {nearest}{', as claimed' if claim else ''}."
+        return self._match(row)
+
+    def _match(self, row: int) -> str:
+        return f"Matches {self.answers[row]}{', as claimed' if self.claims[row] else ''}."
+
+    def _unlike(self, row: int) -> str:
+        return f"Unlike any known class. Nearest is {self.answers[row]}, but {self._past_gate(row)}."
 
     def _doubt(self, row: int) -> str:
         classes, nearest = self.judge.classes, self.answers[row]
         if not self.majority[row]:
             return f"No majority: the votes were {', '.join(classes[vote] for vote in self.votes[row])}."
-        if self.distances[:, row].max() > 1:
+        if self.furthest[row] > 1:
             return f"Close to {nearest}, but {self._past_gate(row)}."
         if not self.clear[row]:
             return f"Too close to call between {nearest} and {classes[self._ranked(row)[1]]}."
+        if self.suspect[row]:
+            test = int(self.findings.excess[row].argmax())
+            amount = f"{rough(self._level(row, test))} {self._tested(row, test)}"
+            return f"Close to {nearest}, but it may hold about {amount}."
         return f"Matches {nearest}, but the model does not know the claimed {self.claims[row]}."
 
     def _past_gate(self, row: int) -> str:

@@ -1,0 +1,170 @@
+"""Tests for adulterants: how much of each one a sample of a class seems to hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from nirfield_models.arrays import Floats, Indices
+from nirfield_models.frozen.gate import Gate
+from nirfield_models.frozen.part import Part
+from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.words import some_of
+
+#: What a detection limit rests on. Only the last is more than an estimate.
+Basis = Literal["linear mixing", "extrapolation", "measured"]
+BASES: tuple[Basis, ...] = ("linear mixing", "extrapolation", "measured")
+#: Real mixtures are not linear, so a named adulterant need only account for this share of the gate distance.
+_ACCOUNTED_FOR = 0.5
+
+
+class AdulterantScans(Part, tag="adulterant_scans"):
+    """One mode's mean spectrum of each sample, on the whole axis that was measured."""
+
+    mode: str
+    axis: Floats
+    values: Floats
+    unit: str | None
+    quantity: str | None
+    configuration: str
+    reference_kind: str
+
+    @property
+    def spectra(self) -> Spectra:
+        return Spectra(
+            axis=self.axis,
+            values=self.values,
+            samples=[""] * len(self.values),
+            mode=self.mode,
+            unit=self.unit,
+            quantity=self.quantity,
+            configuration=self.configuration,
+            reference_kind=self.reference_kind,
+        )
+
+
+class Adulterant(Part, tag="adulterant"):
+    """The samples that a named test is made from. A model keeps them, so that it can be refitted."""
+
+    name: str
+    scans: tuple[AdulterantScans, ...]
+    #: For each sample, the adulterant's share of it, and the class that was spiked where that is stated.
+    levels: Floats
+    labels: tuple[str, ...]
+    simulated: bool
+
+
+class DetectionLimit(NamedTuple):
+    """`level` is the share at which 95 % of samples are stopped; None if not even the pure adulterant is."""
+
+    adulterant: str
+    named: bool
+    level: float | None
+    basis: Basis
+
+
+class AdulterantTests(Part, tag="adulterant_tests"):
+    """The arrays from `tested` on have one row a class, and one column a test."""
+
+    #: The classes and then the named adulterants; and by mode, the mean spectrum of each.
+    names: tuple[str, ...]
+    means: tuple[Floats, ...]
+    named: tuple[Adulterant, ...]
+    #: By mode, the matrix that averages neighbouring points. `weights` are for all modes' bins side by side.
+    bins: tuple[Floats, ...]
+    #: Indices into `names`.
+    tested: Indices
+    weights: Floats
+    offsets: Floats
+    #: Past the first a sample is `inconclusive`, and past the second, `adulterated`. Infinite for no test.
+    limits: Floats
+    outer_limits: Floats
+    #: NaN for no test; and indices into `BASES`.
+    detection_limits: Floats
+    bases: Indices
+
+    def levels(self, spectra: Sequence[Floats], classes: Indices) -> Floats:
+        """One row a sample, one column for each test of its class: the estimated share of the adulterant."""
+        binned = np.hstack([X @ bins for X, bins in zip(spectra, self.bins, strict=True)])
+        levels, order = -self.offsets[classes], np.argsort(classes)
+        for rows in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1) if len(order) else ():
+            levels[rows] += binned[rows] @ self.weights[classes[rows[0]]].T
+        return levels
+
+    def changes(self, classes: Indices, tests: Indices) -> list[Floats]:
+        """By mode, what the whole way from each class to that test's adulterant does to a spectrum."""
+        return [means[self.tested[classes, tests]] - means[classes] for means in self.means]
+
+    def findings(
+        self, spectra: Sequence[Floats], classes: Indices, gates: Sequence[Gate], outer_limit: float
+    ) -> "Findings":
+        """A positive test counts if, with that much of its adulterant taken out, the rest is of the class."""
+        levels = self.levels(spectra, classes)
+        rows, tests = np.nonzero(levels > self.outer_limits[classes])
+        misfits = np.full(levels.shape, np.inf)
+        if len(rows):
+            own, shares = classes[rows], np.minimum(levels[rows, tests], 1)[:, None]
+            rest = [X[rows] - shares * c for X, c in zip(spectra, self.changes(own, tests), strict=True)]
+            after = gate_distances(gates, rest, own)
+            before = gate_distances(gates, spectra, classes)[rows]
+            is_named = self.tested[own, tests] >= len(self.tested)
+            fits = after <= np.maximum(outer_limit, is_named * (1 - _ACCOUNTED_FOR) * before)
+            misfits[rows[fits], tests[fits]] = after[fits]
+        return Findings(classes, levels, levels / self.limits[classes], misfits)
+
+    def detected_in(self, index: int) -> list[DetectionLimit]:
+        """For one class: the named adulterants, and then the other classes, the hardest to notice first."""
+        each = zip(self.tested[index], self.detection_limits[index].tolist(), self.bases[index], strict=True)
+        found = [
+            DetectionLimit(
+                self.names[other],
+                bool(other >= len(self.tested)),
+                level if level <= 1 else None,
+                BASES[basis],
+            )
+            for other, level, basis in each
+            if not np.isnan(level)
+        ]
+        return sorted(found, key=lambda limit: (not limit.named, -(limit.level or 2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What the tests of `classes` say of many samples: one row a sample, one column a test."""
+
+    classes: Indices
+    levels: Floats
+    #: The levels in units of their limits.
+    excess: Floats
+    #: The gate distance that is left once a positive test's adulterant is taken out. Else infinite.
+    misfits: Floats
+
+
+def gate_distances(gates: Sequence[Gate], spectra: Sequence[Floats], classes: Indices) -> Floats:
+    """Each sample's largest, over the modes."""
+    largest: Floats = np.max(
+        [g.distances(X, classes)[0] for g, X in zip(gates, spectra, strict=True)], axis=0
+    )
+    return largest
+
+
+def rough(level: float) -> str:
+    """A share in per cent, to the digits that it deserves."""
+    return f"{float(f'{100 * level:.2g}'):g} %"
+
+
+def ruled_out(limits: Sequence[DetectionLimit]) -> str:
+    """Each named adulterant with its detection limit, and the other classes together."""
+    if not limits:
+        return "Rules out only what differs clearly: it was tested for no adulterant."
+    unseen = [limit.adulterant for limit in limits if limit.level is None]
+    seen = [
+        f"{rough(level)} or more {name} ({basis if basis == 'measured' else 'estimate'})"
+        for name, named, level, basis in limits
+        if named and level
+    ]
+    if others := [limit.level for limit in limits if limit.level and not limit.named]:
+        seen.append(f"{rough(max(others))} or more of another known class (estimate)")
+    sentences = [f"Rules out {', '.join(seen)}."] * bool(seen)
+    return " ".join(sentences + [f"Cannot rule out {some_of(unseen, 3)}."] * bool(unseen))

@@ -1,0 +1,49 @@
+"""The verdict of a one-class model: the gates and the adulterant tests, with no other class to vote for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nirfield_models.arrays import Array, Indices, Mask
+from nirfield_models.frozen.inputs import ModeInput, Readings
+from nirfield_models.frozen.judges.classes import Classifier, Evidence
+from nirfield_models.frozen.judges.judge import Judgement
+
+
+class Authenticator(Classifier, tag="authenticator"):
+    """Its panel is empty, and a sample without a claim is held to its one class."""
+
+    is_test: ClassVar[bool] = True
+
+    def judge(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Judgement:
+        return _OneClass(self, inputs, readings, np.where(claims == "", self.classes[0], claims)).judgement
+
+    def disagree(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], samples: Indices) -> Mask:
+        """One measurement is genuine, and another lies twice as far out as the outer limit."""
+        apart = _OneClass(self, inputs, readings, np.full(len(samples), ""))
+        genuine, foreign = apart.status == "ok", apart.furthest > 2 * self.outer_limit
+        return (np.bincount(samples, genuine) > 0) & (np.bincount(samples, foreign) > 0)
+
+
+class _OneClass(Evidence):
+    @cached_property
+    def named(self) -> Indices:
+        return np.zeros(len(self.claims), np.intp)
+
+    @cached_property
+    def majority(self) -> Mask:
+        return np.ones(len(self.claims), bool)
+
+    def _candidates(self, row: int) -> list[dict[str, Any]]:
+        return []
+
+    def _cast(self, row: int, mode: int) -> dict[str, str]:
+        return {}
+
+    def _unlike(self, row: int) -> str:
+        return f"Unlike genuine {self.answers[row]}: {self._past_gate(row)}."
+
+    def _match(self, row: int) -> str:
+        return f"Matches genuine {self.answers[row]}."
