@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from nirfield.text import counted
-
 from nirfield.wording.authenticity import challenge_facts, false_alarm_facts, is_one_class, stopped
 from nirfield.wording.tables import Table as Table
 from nirfield.wording.tables import percent as percent

@@ -27,7 +27,10 @@ class Liquid:
     def scattering_per_mm(self, wavelengths_nm: Floats) -> Floats:
         return self.scatter_per_mm * np.power(wavelengths_nm / 1000, -self.scatter_power)
 
-    def watered(self, added_share: float) -> "Liquid":
+    def mixed(self, added_share: float, added: Substance = WATER) -> "Liquid":
+        """With so much of it replaced by water, or by something that dissolves."""
         kept = 1 - added_share
         solutes = {solute: kept * fraction for solute, fraction in self.solutes.items()}
+        if added is not WATER:
+            solutes[added] = solutes.get(added, 0) + added_share
         return replace(self, solutes=solutes, scatter_per_mm=kept * self.scatter_per_mm)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.fitting.adulterants.limits import widened
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.folds import Fold
 from nirfield_models.fitting.transfer.standardisation import spectral_offset
@@ -58,7 +59,10 @@ class ClassTransfer(Transfer):
             _moved(band, (new - mode.adapter(new)).mean(axis=0))
             for band, mode, new in zip(self._bands, final.inputs, self.standards.new, strict=True)
         )
-        judge = replace(self._judge, gates=gates, bands=bands)
+        tests = self._judge.tests and widened(
+            self._judge.tests, corrected, self._classes, len(self.standards.data)
+        )
+        judge = replace(self._judge, gates=gates, bands=bands, tests=tests)
         return replace(final, judge=judge), [replace(f, fit=replace(f.fit, judge=judge)) for f in folds]
 
     def _works(self, after: Validation, widening: float) -> bool:
