@@ -1,13 +1,16 @@
-"""A project's checks and spectra, written to files for people and for other programs."""
+"""Checks, predictions and spectra, written to files for people and for other programs."""
 
-from collections.abc import Callable, Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, BinaryIO
 
 from nirfield.errors import NirfieldError
 from nirfield.project import CheckFilter, Project, StoredCheck, StoredResult
 from nirfield.project.check_records import Row
 from nirfield.text import counted
+from nirfield.wording.verdicts import by_sample
 from nirfield_drivers.formats import write_rows, write_spectra
+from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.results import Result, overall
 
 REPORT_SUFFIXES = (".html", ".htm")
 
@@ -49,10 +52,37 @@ def wide_rows(results: Sequence[StoredResult]) -> list[Row]:
     """One row a check, with columns for each target. A further portion stands in place of the first."""
     checks = {result.check.id: result.check for result in results}.values()
     standing = [check for check in checks if check.superseded_by is None]
-    ends = [_ends(check) for check in standing]
-    answers = [_answers(check, {*first, *last}) for check, (first, last) in zip(standing, ends, strict=True)]
-    blank: Row = dict.fromkeys(name for row in answers for name in row)
-    return [first | blank | row | last for row, (first, last) in zip(answers, ends, strict=True)]
+    return _side_by_side([(*_ends(check), _answers(check)) for check in standing])
+
+
+def prediction_rows(results: Iterable[Result], model: Model) -> list[Row]:
+    """One row a sample, in the columns of `wide_rows`."""
+    parts = []
+    for own in by_sample(results):
+        status, claim = overall(own).status, next((result.claim for result in own if result.claim), None)
+        first: Row = {"sample": own[0].sample, "status": status, "claim": claim}
+        last: Row = {
+            "reason": " ".join(dict.fromkeys(result.reason for result in own if result.status == status)),
+            "simulated": "yes" if own[0].simulated else "no",
+            "model": model.name,
+            "model_checksum": model.checksum,
+        }
+        parts.append((first, last, {result.target: _cells(result.as_json()) for result in own}))
+    return _side_by_side(parts)
+
+
+def _side_by_side(parts: Sequence[tuple[Row, Row, dict[str, Row]]]) -> list[Row]:
+    """A part is a row's first and last columns, and each target's cells by the end of their heading."""
+    middles = []
+    for first, last, targets in parts:
+        middle: Row = {}
+        for name, cells in targets.items():
+            while any(name + suffix in taken for suffix in cells for taken in (first, middle, last)):
+                name += "_result"
+            middle |= {name + suffix: cell for suffix, cell in cells.items()}
+        middles.append(middle)
+    blank: Row = dict.fromkeys(name for middle in middles for name in middle)
+    return [first | blank | middle | last for middle, (first, last, _) in zip(middles, parts, strict=True)]
 
 
 def _ends(check: StoredCheck) -> tuple[Row, Row]:
@@ -63,21 +93,22 @@ def _ends(check: StoredCheck) -> tuple[Row, Row]:
     return {"sample": check.sample, "status": check.status, "claim": check.claim}, last
 
 
-def _answers(check: StoredCheck, taken: set[str]) -> Row:
-    row: Row = {}
-    for result in check.results:
-        answer, name = result.answer, result.target
-        if "value" in answer:
-            cells = {f"_{field}": answer[field] for field in ("low", "high", "unit")}
-            cells = {"": answer["value"], **cells, "_status": result.status, "_lab": result.lab_value}
-        else:
-            cells = {
-                "": answer["label"],
-                "_status": result.status,
-                "_adulterant": answer.get("adulterant"),
-                "_confirmed": check.confirmed.get(name),
-            }
-        while any(name + suffix in taken or name + suffix in row for suffix in cells):
-            name += "_result"
-        row |= {name + suffix: cell for suffix, cell in cells.items()}
-    return row
+def _answers(check: StoredCheck) -> dict[str, Row]:
+    return {
+        result.target: _cells(result.answer)
+        | (
+            {"_lab": result.lab_value}
+            if "value" in result.answer
+            else {"_confirmed": check.confirmed.get(result.target)}
+        )
+        for result in check.results
+    }
+
+
+def _cells(answer: Mapping[str, Any]) -> Row:
+    if "value" not in answer:
+        return {"": answer["label"], "_status": answer["status"], "_adulterant": answer.get("adulterant")}
+    return {
+        "": answer["value"],
+        **{f"_{field}": answer[field] for field in ("low", "high", "unit", "status")},
+    }

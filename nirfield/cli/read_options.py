@@ -24,7 +24,7 @@ def _choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
 
-_OPTIONS: dict[str, dict[str, Any]] = {
+READ_OPTIONS: dict[str, dict[str, Any]] = {
     "sample_column": {
         "metavar": "NAME",
         "help": "The column of sample ids. A+B joins two, and none makes each row a sample.",
@@ -67,13 +67,13 @@ def read_options(command: Callable[..., T]) -> Callable[..., T]:
     def gathered(*arguments: Any, **options: Any) -> T:
         from nirfield_drivers.formats import ReadOptions, parse_axis, parse_renames
 
-        given = {name: options.pop(name) for name in _OPTIONS}
+        given = {name: options.pop(name) for name in READ_OPTIONS}
         given["quantity"] = given["quantity"] and given["quantity"].replace("percent-", "percent ")
         given["axis"] = None if given["axis"] is None else parse_axis(given["axis"])
         given["rename"] = parse_renames(given["rename"])
         return command(*arguments, reading=ReadOptions(**given), **options)
 
-    for name, settings in reversed(_OPTIONS.items()):
+    for name, settings in reversed(READ_OPTIONS.items()):
         aliases = ["--variable"] if name == "sheet" else []
         gathered = click.option(f"--{name.replace('_', '-')}", *aliases, name, **settings)(gathered)
     return gathered

@@ -66,7 +66,7 @@ def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
 
 def _document(tested: Tested) -> dict[str, Any]:
     head = tested.head
-    recorded = ("wavelengths", "leaderboard", "tested_across", "recipe", "excluded")
+    recorded = ("wavelengths", "leaderboard", "tested_across", "recipe", "factors", "excluded")
     return {
         "method": head.method,
         "target": head.target,

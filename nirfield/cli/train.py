@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from nirfield.cli.help_groups import Grouped
 from nirfield.cli.loading import data_argument, load_each
 from nirfield.cli.options import (
     by_name,
@@ -29,7 +30,18 @@ if TYPE_CHECKING:
     from nirfield_drivers.formats import ReadOptions
 
 
-@click.command("train", context_settings={"show_default": True})
+_GROUPS = {
+    "What to model": ("target", "kind", "unit", "limits"),
+    "Authenticity": ("genuine", "adulterants"),
+    "What to write": ("output", "name", "description", "report", "as_json", "force"),
+    "Method": ("method", "effort", "factors", "as_published"),
+    "A lab's own procedure": ("ranges", "preprocess", "exclude", "replicates"),
+    "Validation and gate": ("group", "false_rejection", "seed"),
+    "Computing": ("jobs", "scheduler"),
+}
+
+
+@click.command("train", cls=Grouped, groups=_GROUPS, context_settings={"show_default": True})
 @data_argument
 @click.option(
     "--target",
@@ -119,7 +131,7 @@ if TYPE_CHECKING:
 @click.option("--factors", type=int, help="For pls and mdw-pls.  [default: by cross-validation]")
 @click.option("--as-published", is_flag=True, help="FiNLDA and the MDW weights as their papers print them.")
 @click.option("--seed", default=Recipe.seed, help="Decides the splits.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Tasks at once.  [default: one a core]")
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Tasks at once.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the searches on this Dask cluster.")
 @name_option
 @description_option

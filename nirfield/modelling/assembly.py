@@ -74,6 +74,12 @@ def assemble(tables: Sequence[SpectraTable], recipe: Recipe) -> Assembled:
     data = Dataset(
         np.array(list(known)), np.array(list(known.values())), keep_together(numbers, twins), modes
     )
+    if prediction_set := columns.prediction_samples(tables):
+        data = replace(data, prediction_set=frozenset(prediction_set))
+        notes.append(
+            "There is a test set too, so the prediction set is part of the training: mw-knn and voting-knn "
+            "choose their windows on it."
+        )
     is_test = np.isin(data.samples, list(held_out))
     if is_test.all():
         raise NirfieldError("Column 'set' marks every sample as test, which leaves none to train on.")

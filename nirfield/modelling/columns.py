@@ -16,8 +16,9 @@ _TIME_OF_DAY = re.compile(r"[T ]+\d\d?:\d\d.*")
 #: `<8.8`, `8.7 %` or `12 g/kg`: an amount, though not a plain number.
 _AMOUNT = re.compile(r"[<>≤≥~]=? *-?\d[\d.,]*.*|-?\d+([.,]\d+ *\D.*| *%| +\S+/\S+)")
 _SETS = {
-    **dict.fromkeys(("train", "training", "cal", "calibration"), False),
-    **dict.fromkeys(("test", "val", "validation"), True),
+    **dict.fromkeys(("train", "training", "cal", "calibration"), "train"),
+    **dict.fromkeys(("pred", "prediction"), "prediction"),
+    **dict.fromkeys(("test", "val", "validation"), "test"),
 }
 
 
@@ -114,13 +115,27 @@ def days(tables: Sequence[SpectraTable]) -> dict[str, str]:
 
 
 def test_samples(tables: Sequence[SpectraTable]) -> set[str]:
+    """Papers call their test set the prediction set, unless they have both."""
+    sets = _sets(tables)
+    return sets["test"] or sets["prediction"]
+
+
+def prediction_samples(tables: Sequence[SpectraTable]) -> set[str]:
+    """The training samples on which a search is to score its candidates."""
+    sets = _sets(tables)
+    return sets["prediction"] if sets["test"] else set()
+
+
+def _sets(tables: Sequence[SpectraTable]) -> dict[str, set[str]]:
     cells = by_sample(tables, "set")
     if strange := sorted({cell for cell in cells.values() if cell.casefold() not in _SETS}):
         raise NirfieldError(
-            f"The column 'set' holds {some_of(strange)}, but it must say train or test. If it means "
-            "something else, rename it, as with `rename=Set=split`."
+            f"The column 'set' holds {some_of(strange)}, but it must say train, test or prediction. If it "
+            "means something else, rename it, as with `rename=Set=split`."
         )
-    return {sample for sample, cell in cells.items() if _SETS[cell.casefold()]}
+    return {
+        name: {s for s, cell in cells.items() if _SETS[cell.casefold()] == name} for name in _SETS.values()
+    }
 
 
 def measured(cells: dict[str, str]) -> dict[str, str]:

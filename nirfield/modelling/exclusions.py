@@ -56,6 +56,7 @@ def with_exclusions(
     """
     records: list[Excluded] = []
     counted: dict[Validation, list[tuple[Result, str | float]]] = {cross_validation: [], validation: []}
+    held_out = columns.test_samples(tables)
     for sample, reason in exclusions:
         if not (own := _split(tables, {sample}, True)):
             continue
@@ -69,7 +70,7 @@ def with_exclusions(
                 *numbered(spectra_of(own, {sample})), np.array([""])
             )
             record["answer"] = result.nearest if head.classes else result.estimate
-            counted[validation if columns.test_samples(own) else cross_validation].append((result, truth))
+            counted[validation if sample in held_out else cross_validation].append((result, truth))
         records.append(record)
     figures = _counting(head.validation, validation, counted[validation])
     if validation is not cross_validation:

@@ -17,7 +17,7 @@ from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.targets import recipes
 from nirfield.version import __version__
 from nirfield_drivers.table import SpectraTable
-from nirfield_models.fitting.findings import leaderboard, wavelengths
+from nirfield_models.fitting.findings import factors, leaderboard, wavelengths
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.fitting.training import fit_and_validate
@@ -109,6 +109,7 @@ def train_head(
             + found.notes
             + [unused] * (recipe.effort != Recipe.effort and not recipe.takes("effort")),
             "wavelengths": wavelengths(fit),
+            "factors": factors(fit),
             "leaderboard": leaderboard(found.prepared, fit),
             "fingerprints": fingerprints(tables, known.training.samples.tolist()),
             "tested_across": ["instrument"] * found.across_instruments + known.tested_across,

@@ -7,8 +7,8 @@ import numpy as np
 from nirfield.modelling.train import TrainedHead
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows
-from nirfield.text import some_of
-from nirfield.wording.models import Table
+from nirfield.text import counted, some_of
+from nirfield.wording.models import Table, in_brief
 from nirfield_models.arrays import Array
 
 _MOST_OUTLIERS = 20
@@ -30,7 +30,7 @@ def data_section(trained: TrainedHead) -> Section:
             "Split",
             "The test set took no part in the model. In the training set: "
             * (len(sets) > 1)
-            + f"{trained.cross_validation.design}, with every choice made anew without the samples held out. "
+            + f"{trained.cross_validation.design}, with every choice repeated without the held-out samples. "
             "The saved model was then fitted to all training samples.",
         ),
         ("Settings", settings),
@@ -41,6 +41,35 @@ def data_section(trained: TrainedHead) -> Section:
     for name, count in counts.items():
         facts.append((f"Classes in {name}", some_of((f"{c} ({n})" for c, n in sorted(count.items())), 40)))
     return Section("Data and split", facts=facts)
+
+
+def exclusions_section(trained: TrainedHead) -> Section | None:
+    head = trained.head
+    if not (excluded := head.provenance.get("excluded")):
+        return None
+    sets = [head.validation, *filter(None, [head.validation.get("cross_validation")])]
+    errors = [
+        [each["design"], in_brief(each, head.unit), in_brief(each["with_excluded"], head.unit)]
+        for each in sets
+        if "with_excluded" in each
+    ]
+    rows = [
+        [one["sample"], _cell(one["reference"]), _cell(one["answer"]), one["reason"] or "none given"]
+        for one in excluded
+    ]
+    return Section(
+        "Exclusions",
+        f"{counted(len(rows), 'sample')} took no part in the model, nor in any other figure here. "
+        "If such samples can occur in use, quote the error with them counted.",
+        tables=[
+            Table("The error", ["Validation", "Without them", "With them counted"], errors),
+            Table("Excluded samples", ["Sample", "Reference", "The model's answer", "Reason"], rows),
+        ],
+    )
+
+
+def _cell(answer: str | float | None) -> str:
+    return f"{answer:.5g}" if isinstance(answer, float) else answer or "none"
 
 
 def outliers_section(trained: TrainedHead) -> Section | None:
@@ -55,8 +84,8 @@ def outliers_section(trained: TrainedHead) -> Section | None:
     table = Table("Possible outliers, worst first", ["Sample", "Reference", "Predicted when held out"], rows)
     return Section(
         "Outliers",
-        f"{len(rows)} of {len(held_out.results)} training samples err by over 3.5 standard deviations. "
-        "None was left out of the model.",
+        f"{len(rows)} of {len(held_out.results)} training samples err by over 3.5 standard deviations when "
+        "held out. They are all in the model. Check their scans and lab values before you exclude any.",
         tables=[first_rows(table, _MOST_OUTLIERS)],
     )
 

@@ -12,6 +12,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from nirfield.reports.page import Chart, Key, visible
@@ -27,6 +28,8 @@ _COLOURS = (
     *("#1c2430", "#8c564b", "#e7298a", "#7fc93a", "#12838f", "#9aa3af", "#b69cf0", "#8f1030"),
 )
 _MARKERS = (("o", "●"), ("s", "■"), ("^", "▲"), ("D", "◆"), ("v", "▼"))
+#: Viridis without its yellow, which would vanish against the shading.
+_BY_VALUE = ListedColormap(matplotlib.colormaps["viridis"](np.linspace(0, 0.85)))
 _WIDTH_INCHES = 7.4
 _LONGEST_NAME = 24
 #: More marks than this are smaller as pixels than as shapes.
@@ -108,7 +111,9 @@ def with_unit(name: str, unit: str | None) -> str:
 
 
 def axis_name(unit: str | None) -> str:
-    return {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)"}.get(unit or "", "Position (unit unstated)")
+    return {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)"}.get(
+        unit or "", "Point" if unit else "Axis (unit unstated)"
+    )
 
 
 def colour(number: int) -> str:
@@ -122,6 +127,18 @@ def marker(number: int) -> tuple[str, str]:
 
 def line_legend(names: Sequence[str]) -> list[Key]:
     return [Key(name, colour(number), "━") for number, name in enumerate(names)]
+
+
+def value_scale(values: Floats) -> ScalarMappable:
+    return ScalarMappable(Normalize(np.nanmin(values), np.nanmax(values)), _BY_VALUE)
+
+
+def score_pairs(axes: Sequence[Axes], scores: Floats, names: Sequence[str], colours: Any) -> None:
+    """The second score against the first, then the third against it. Without one, the samples in order."""
+    for ax, up in zip(axes, (1, 2), strict=True):
+        y, name = (scores[:, up], names[up]) if up < len(names) else (np.arange(len(scores)) + 1, "Sample")
+        ax.scatter(scores[:, 0], y, 12, colours, lw=0, alpha=0.85, rasterized=len(y) > _MOST_MARKS // 4)
+        ax.set(xlabel=names[0], ylabel=name)
 
 
 def with_gaps(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows
 from nirfield.reports.performance import plot_samples
 from nirfield.reports.summary import OVERLAPS_AT_THE_TOP, overlaps
-from nirfield.wording.models import Table, percent
+from nirfield.wording.models import Table, error_name, percent
 from nirfield_models.arrays import Floats
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.head import Head
@@ -27,13 +27,14 @@ def gate_section(head: Head, validation: Validation) -> Section:
     draw = _by_class if head.classes else _against_error
     rejected = percent(validation.figures["rejected"])
     allowed = percent(head.provenance["recipe"]["false_rejection"])
+    just_past = "is inconclusive" if head.classes else "gets a wider interval"
     text = (
-        f"The gate's limit was set to stop up to {allowed} of genuine samples. Just past it, a class is "
-        "inconclusive and a value gets a wider interval. Far past it a sample is unknown, as "
-        f"{rejected} of these were."
+        "The gate checks that a spectrum is like those of the calibration. Its limit lets about "
+        f"{allowed} of genuine samples fall outside. A sample just outside {just_past}, and one far outside "
+        f"is rejected as unknown. Here {rejected} were rejected."
     )
     if modes.keys() != {mode.name for mode in head.inputs}:
-        text += " Without the samples held out, the search chose other modes than it did in the end."
+        text += " In validation the search chose other modes than the saved model uses."
     tables = [_rates(distances, validation)] if len(modes) > 1 else []
     if len(pairs := overlaps(head.validation)) > OVERLAPS_AT_THE_TOP:
         rows = [[pair["label"], pair["passes_as"], percent(pair["share"])] for pair in pairs]
@@ -96,9 +97,12 @@ def _against_error(head: Head, validation: Validation, distances: Floats) -> Cha
     _distance_axis(ax, distances)
     caption = "Each sample's error against its distance."
     if (~validation.trusted & (distances <= 1)).any():
-        caption += " Those refused within the limit lie outside the calibrated range, or have bad scans."
+        caption += " Those rejected within the limit lie outside the calibrated range, or have bad scans."
     if len(head.inputs) > 1:
         caption += " Of several modes, the nearest counts."
     if (accepted := validation.figures["rmsep_accepted"]) is not None:
-        caption += f" Those given a value have an RMSEP of {accepted:.3g} {head.unit}".rstrip() + "."
+        caption += (
+            f" The {error_name(validation.figures)} of those that got a value is {accepted:.3g} {head.unit}"
+        )
+        caption = caption.rstrip() + "."
     return drawing.chart(figure, "Distances", caption, legend)

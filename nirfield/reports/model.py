@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from nirfield.modelling.train import TrainedHead, Training
-from nirfield.reports.calibration import data_section, outliers_section
+from nirfield.reports.calibration import data_section, exclusions_section, outliers_section
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
 from nirfield.reports.methods import method_section
 from nirfield.reports.page import Section
 from nirfield.reports.performance import performance_section
+from nirfield.reports.regression import regression_section
 from nirfield.reports.spectra import ModeSpectra, spectra_section
 from nirfield.reports.summary import HeadReport, head_report, model_page
 from nirfield_models.progress import track
@@ -49,6 +50,8 @@ _SECTIONS: tuple[Callable[[TrainedHead], Section | None], ...] = (
     _cross_validation,
     lambda trained: gate_section(trained.head, trained.validation),
     _spectra,
+    regression_section,
+    exclusions_section,
     outliers_section,
     method_section,
 )

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Confusion, Key, Section, first_rows
-from nirfield.wording.models import Table, class_table
+from nirfield.wording.models import Table, class_table, error_name
 from nirfield.wording.verdicts import headline
 from nirfield_models.arrays import Floats, Mask
 from nirfield_models.fitting.validation import Validation
@@ -36,7 +36,7 @@ def performance_section(head: Head, validation: Validation, title: str = "Valida
 def plot_samples(ax: Axes, x: Floats, y: Floats, given_a_value: Mask) -> list[Key]:
     ax.plot(x[given_a_value], y[given_a_value], "o", c=drawing.BLUE, alpha=0.7)
     ax.plot(x[~given_a_value], y[~given_a_value], "^", c=drawing.AMBER, ms=4.5)
-    return [Key("given a value", drawing.BLUE), Key("given none", drawing.AMBER, "▲")]
+    return [Key("got a value", drawing.BLUE), Key("got no value", drawing.AMBER, "▲")]
 
 
 def _misses(validation: Validation) -> Table:
@@ -65,7 +65,7 @@ def _largest_errors(head: Head, validation: Validation) -> Table:
         ]
         for row in np.argsort(-np.abs(errors))[: min(_LARGEST_ERRORS, validation.scored.sum())]
     ]
-    header = ["Sample", "Reference", "Predicted", "Error", "Given a value"]
+    header = ["Sample", "Reference", "Predicted", "Error", "Got a value"]
     return Table(drawing.with_unit("Largest errors", head.unit), header, rows)
 
 
@@ -82,8 +82,8 @@ def _predicted_against_reference(head: Head, validation: Validation) -> Chart:
     for side in (-1, 1):
         residuals.axhline(2 * side * validation.figures["rmsep"], c=drawing.GREY, lw=0.8, ls="--", zorder=1)
     caption = (
-        "The solid lines are perfect agreement, and the dashed ones twice the RMSEP. An error is predicted "
-        "less reference. The RMSEP counts every sample, also those that the model would give no value."
+        "An error is predicted minus reference. The solid lines are perfect agreement, and the dashed ones "
+        f"twice the {error_name(validation.figures)}, which also counts the samples that got no value."
     )
     return drawing.chart(figure, "Predicted against reference, and residuals", caption, legend)
 
@@ -104,11 +104,11 @@ def _mdw_weights(head: Head, validation: Validation) -> Chart:
     bars = errors.barh(range(len(rmseps)), rmseps, 0.6, color=[*colours, drawing.INK])
     errors.bar_label(bars, fmt="{:.3g}", padding=2)
     errors.set_yticks(range(len(bars)), [*map(drawing.short, names), "fused"])
-    errors.set(xlabel=drawing.with_unit("RMSEP", head.unit), xmargin=0.25)
+    errors.set(xlabel=drawing.with_unit(error_name(validation.figures), head.unit), xmargin=0.25)
     errors.invert_yaxis()
     caption = (
-        "Each mode's share in a sample's value, by Mahalanobis distance weighting (left); a blank is a "
-        "sample that every mode refused. The error of each mode alone, and of their fusion (right)."
+        "Each mode's share in a sample's value, by Mahalanobis distance weighting (left); a gap is a "
+        "sample that every mode rejected. The error of each mode alone, and of their fusion (right)."
     )
     legend = [Key(name, colour, "■") for name, colour in zip(names, colours, strict=True)]
     return drawing.chart(figure, "MDW weights", caption, legend)

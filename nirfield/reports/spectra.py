@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize, to_hex
+from matplotlib.colors import to_hex
 
 from nirfield.reports import drawing
 from nirfield.reports.page import Key, Section
@@ -17,8 +16,6 @@ from nirfield_models.frozen.inputs import ModeInput
 
 _MOST_CURVES = 40
 _MOST_CLASSES = 80
-#: Viridis without its yellow, which would vanish against the shading.
-_BY_VALUE = ListedColormap(colormaps["viridis"](np.linspace(0, 0.85)))
 
 
 class ModeSpectra(NamedTuple):
@@ -36,7 +33,7 @@ def spectra_section(head: Head, modes: Sequence[ModeSpectra], whose: str) -> Sec
         names = [*head.classes, *sorted(set(truths.tolist()) - set(head.classes))][:_MOST_CLASSES]
         legend, what = drawing.line_legend(names), f"The mean of each class among {whose}"
     else:
-        scale = ScalarMappable(Normalize(truths.min(), truths.max()), _BY_VALUE)
+        scale = drawing.value_scale(truths)
         name = drawing.with_unit(drawing.short(head.target), head.unit)
         drawing.colour_bar(figure, scale, axes, name)
         legend, what = [], f"Up to {_MOST_CURVES} spectra of {whose}, from the lowest value to the highest"
@@ -57,9 +54,9 @@ def spectra_section(head: Head, modes: Sequence[ModeSpectra], whose: str) -> Sec
     caption = f"{what}, on the usable range (left), and their difference from the calibration's mean (right)."
     if shaded:
         legend = [*legend, Key("wavelengths that decide the answer", drawing.SHADE, "█")]
-        caption += " The gate reads the whole range."
+        caption += " The gate reads all that is drawn."
     else:
-        caption += " The model reads the whole range."
+        caption += " The model reads all that is drawn."
     return Section("Spectra", charts=[drawing.chart(figure, "Spectra and wavelengths", caption, legend)])
 
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from nirfield.reports.drawing import with_unit
 from nirfield.reports.page import Section, render
-from nirfield.wording.models import cautions, error_name, head_facts, percent, title, validation_facts
+from nirfield.wording.models import (
+    cautions,
+    error_name,
+    head_facts,
+    percent,
+    r_squared,
+    title,
+    validation_facts,
+)
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
@@ -63,6 +71,10 @@ def overlaps(figures: Figures) -> list[Overlap]:
     return sorted(figures.get("overlaps", ()), key=lambda pair: -pair["share"])
 
 
+def _digits(figure: float | None) -> str:
+    return "n/a" if figure is None else f"{figure:#.3g}".removesuffix(".")
+
+
 def _tiles(head: Head, figures: Figures) -> list[Tile]:
     if head.classes:
         own = [
@@ -70,7 +82,9 @@ def _tiles(head: Head, figures: Figures) -> list[Tile]:
             Tile(
                 "Wrong verdicts",
                 str(figures["wrong_verdicts"] + figures["outsiders_accepted"]),
-                "of any class, known or not" if figures["outsiders"] else "a wrong name",
+                "samples of any class, known or not"
+                if figures["outsiders"]
+                else "samples given a wrong name",
             ),
         ]
     else:
@@ -81,7 +95,12 @@ def _tiles(head: Head, figures: Figures) -> list[Tile]:
                 f"{figures['rmsep']:.3g}",
                 f"guessing the mean: {figures['rmsep_of_mean']:.3g}",
             ),
-            Tile("Intervals cover", "n/a" if coverage is None else percent(coverage), "meant: 95 %"),
+            Tile("R²", _digits(r_squared(figures)), f"RPD: {_digits(figures['rpd'])}"),
+            Tile(
+                "Intervals cover",
+                "n/a" if coverage is None else percent(coverage),
+                "of the lab values; the aim is 95 %",
+            ),
         ]
     return [
         *own,

@@ -74,8 +74,12 @@ def head_facts(head: Head) -> list[tuple[str, str]]:
         text = f"{scans}, {describe_range(mode.axis, mode.unit)}"
         runs = head.provenance["wavelengths"][mode.name]
         if runs != [[mode.axis[0], mode.axis[-1]]]:
-            text += "; decides on " + some_of((f"{a:.6g}" + f"-{b:.6g}" * (a != b) for a, b in runs), 6)
+            text += "; the method uses " + some_of((f"{a:.6g}" + f"-{b:.6g}" * (a != b) for a, b in runs), 6)
         facts.append((f"Needs {mode.name}".strip(), text))
+    if factors := head.provenance.get("factors"):
+        facts.append(
+            ("PLS factors", ", ".join(f"{count} in {m}".removesuffix(" in ") for m, count in factors.items()))
+        )
     facts += procedure_facts(head)
     facts += history(head)
     if limits := specification(head):
@@ -89,7 +93,7 @@ def procedure_facts(head: Head) -> list[tuple[str, str]]:
     if ranges := recipe.get("ranges"):
         listed = ", ".join(ranges)
         facts.append(
-            ("Range", f"{listed}; the gate too reads nothing outside it, so it misses what lies there")
+            ("Range", f"{listed}; the gate too reads only this, and misses an adulterant or fault outside it")
         )
     if steps := recipe.get("preprocess"):
         facts.append(("Preprocessing", describe_steps(steps)))
@@ -135,8 +139,10 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     compared: Mapping[str, Any] = figures
     facts += [(name, in_brief(compared[key], unit)) for key, name in _COMPARED.items() if key in compared]
     for name, pairs in groupby(figures.get("overlaps", ()), itemgetter("label")):
-        others = some_of(f"{pair['passes_as']} ({100 * pair['share']:.0f} %)" for pair in pairs)
-        facts.append(("Similar", f"samples of {name} lie within the limits of {others}"))
+        first, *others = pairs
+        text = f"{100 * first['share']:.0f} % of {name} lie within the limits of {first['passes_as']}"
+        shares = (f"{100 * pair['share']:.0f} % within those of {pair['passes_as']}" for pair in others)
+        facts.append(("Similar classes", some_of([text, *shares], 3)))
     return facts
 
 
@@ -153,8 +159,8 @@ def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:
     return [
         ("Inconclusive", f"{percent(figures['inconclusive'])} needed a second portion"),
         (
-            "After it",
-            f"up to {percent(stopped(figures))} of genuine samples go unnamed{misnamed}",
+            "With that portion",
+            f"up to {percent(stopped(figures))} of genuine samples get no name{misnamed}",
         ),
     ]
 
@@ -167,19 +173,23 @@ def error_name(figures: Figures) -> str:
     )
 
 
+def r_squared(figures: Figures) -> float | None:
+    """The share of the reference values' variance that the answers explain, so bias counts against it."""
+    return 1 - (figures["rmsep"] / figures["rmsep_of_mean"]) ** 2 if figures["rmsep_of_mean"] else None
+
+
 def _class_facts(figures: Figures) -> list[tuple[str, str]]:
     facts = [
         ("Accuracy", f"{percent(figures['accuracy'])} (chance: {percent(figures['chance'])})"),
-        ("Wrong verdicts", f"{figures['wrong_verdicts']} were given a wrong name"),
+        ("Wrong verdicts", f"{figures['wrong_verdicts']} of {figures['samples']} samples got a wrong name"),
     ]
     return facts * (not is_one_class(figures)) + challenge_facts(figures)
 
 
 def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
     error, baseline, name = figures["rmsep"], figures["rmsep_of_mean"], error_name(figures)
-    explained = 1 - (error / baseline) ** 2 if baseline else None
     each = {
-        "R²": explained,
+        "R²": r_squared(figures),
         "bias": figures["bias"],
         "SEP": figures["sep"],
         "slope": figures["slope"],
@@ -193,7 +203,7 @@ def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
         modes = (f"{mode} {_amount(own, unit)}" for mode, own in by_mode.items() if own is not None)
         facts.append((f"{name} by mode", ", ".join(modes)))
     if figures["coverage"] is not None:
-        facts.append(("95 % intervals", f"cover {percent(figures['coverage'])}"))
+        facts.append(("95 % intervals", f"cover {percent(figures['coverage'])} of the reference values"))
     return facts
 
 
@@ -202,7 +212,9 @@ def in_brief(figures: Figures, unit: str) -> str:
         return f"false alarms {percent(stopped(figures))}"
     if "accuracy" in figures:
         return f"accuracy {percent(figures['accuracy'])}, rejected {percent(figures['rejected'])}"
-    return f"{error_name(figures)} {_amount(figures['rmsep'], unit)}, rejected {percent(figures['rejected'])}"
+    explained = "" if (share := r_squared(figures)) is None else f", R² {share:z.3g}"
+    error = f"{error_name(figures)} {_amount(figures['rmsep'], unit)}"
+    return f"{error}{explained}, rejected {percent(figures['rejected'])}"
 
 
 def _amount(number: float, unit: str) -> str:
@@ -236,4 +248,6 @@ def leaderboard_table(head: Head) -> Table:
         for entry in head.provenance["leaderboard"]
     ]
     header = ["", "Candidate", "Accuracy" if head.classes else "RMSECV"]
-    return Table("Leaderboard (* is in the model; these scores chose it, so they flatter)", header, rows)
+    return Table(
+        "Leaderboard (* is in the model; these scores chose it, so they are optimistic)", header, rows
+    )

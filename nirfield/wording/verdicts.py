@@ -1,6 +1,7 @@
 """Results in words, the same in the terminal UI, on the command line and in reports."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
@@ -29,6 +30,12 @@ def headline(result: Result) -> str:
 
 def by_sample(results: Iterable[Result]) -> list[list[Result]]:
     return [list(own) for _, own in groupby(results, attrgetter("sample"))]
+
+
+def tally(results: Iterable[Result]) -> str:
+    """How many samples got each overall verdict, the commonest first."""
+    counts = Counter(headline(overall(own)) for own in by_sample(results))
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in counts.most_common())
 
 
 def answer(result: Result) -> str:

@@ -83,7 +83,9 @@ def _discriminant_knn(name: str, discriminant: Discriminant, data: Prepared) -> 
 
 def _window_knn(estimator: type[BaseEstimator], data: Prepared, seed: int, effort: str) -> Election:
     search = estimator(**_side_by_side(data), step=_QUICK_STEP if effort == "quick" else 1, random_state=seed)
-    search.fit(np.hstack([own.means for own in data.measurements]), data.truth, data.groups)
+    given = np.isin(data.samples, list(data.prediction_set))
+    X = np.hstack([own.means for own in data.measurements])
+    search.fit(X, data.truth, data.groups, given if 0 < given.sum() < len(given) else None)
     return search.panel_, (search,)
 
 

@@ -88,6 +88,8 @@ class Dataset:
     modes: tuple[ModeScans, ...]
     #: What the samples of a class are to be tested for.
     adulterants: tuple[Adulterant, ...] = ()
+    #: The ids that the user wants a search by two halves to be scored on. Empty leaves it to the search.
+    prediction_set: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -108,7 +110,9 @@ class Dataset:
         for mode in self.modes:
             rows = np.flatnonzero(keep[mode.owners])
             modes.append(mode.take(rows, renumbered[mode.owners[rows]], samples))
-        return type(self)(samples, self.truth[keep], self.groups[keep], tuple(modes), self.adulterants)
+        return replace(
+            self, samples=samples, truth=self.truth[keep], groups=self.groups[keep], modes=tuple(modes)
+        )
 
     def in_measurements(self, replicates: Sequence[int]) -> tuple[Self, Indices]:
         """A dataset whose samples are this one's measurements, and the sample of each.

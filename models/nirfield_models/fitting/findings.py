@@ -24,6 +24,12 @@ def wavelengths(fit: Fit) -> dict[str, list[list[float]]]:
     return ranges
 
 
+def factors(fit: Fit) -> dict[str, int]:
+    """By mode, those of a method that ends in PLS."""
+    counts = (getattr(last_step(estimator), "factors_", None) for estimator in fit.estimators)
+    return {mode.name: count for mode, count in zip(fit.inputs, counts, strict=False) if count}
+
+
 def leaderboard(data: Prepared, fit: Fit) -> list[Candidate]:
     """The automatic search's best candidates, and any other that is in the model. Empty for other methods."""
     rows: list[Candidate] = []
@@ -50,8 +56,8 @@ def remarks(data: Prepared, fit: Fit) -> list[str]:
     furthest_first = np.argsort(-distances)[: (distances > _FAR_OUT).sum()]
     if strays := dict.fromkeys(data.samples[furthest_first].tolist()):
         notes.append(
-            f"Training samples far outside the gate, which refuses their like: {some_of(strays, 10)}. "
-            "Check their scans and labels."
+            "Training samples so far outside the gate that similar ones will be rejected: "
+            f"{some_of(strays, 10)}. Check their scans and labels."
         )
     if data.class_names:
         names, sizes = np.unique(

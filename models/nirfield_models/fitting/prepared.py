@@ -28,6 +28,7 @@ class Prepared:
     truth: Array
     notes: list[str]
     adulterants: tuple[Adulterant, ...] = ()
+    prediction_set: frozenset[str] = frozenset()
 
     @property
     def groups(self) -> Indices:
@@ -97,6 +98,7 @@ def prepare(dataset: Dataset, replicates: Sequence[int | None]) -> Prepared:
         measurements.truth,
         notes,
         dataset.adulterants,
+        dataset.prediction_set,
     )
 
 

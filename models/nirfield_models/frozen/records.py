@@ -144,6 +144,8 @@ class Provenance(TypedDict, total=False):
     excluded: list[Excluded]
     #: The classes that were trained on spiked samples, so that a `level` marks no fraud in them.
     spiked_classes: list[str]
+    #: By mode, for a method that ends in PLS.
+    factors: dict[str, int]
 
     #: Oldest first, so the last is the parent.
     ancestry: list[Ancestor]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from nirfield_models.arrays import Indices
+from nirfield_models.arrays import Indices, Mask
 from nirfield_models.base import StepClassifier
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.panel import tally
@@ -22,8 +22,9 @@ class MovingWindowKNN(StepClassifier):
     `modes` are the widths of the modes, which stand side by side in X. `breaks` are the columns of X at
     which a new contiguous stretch begins. A `step` above 1 thins the grids of windows and of filters.
 
-    `fit` searches on two halves of the groups (`prediction_rows_` marks the second) and keeps its findings
-    in `search_`. The result, `panel_`, has all rows for neighbours.
+    `fit` searches on two halves of the groups (`prediction_rows_` marks the second, unless
+    `prediction_set` gives it) and keeps its findings in `search_`. The result, `panel_`, has all rows for
+    neighbours.
     """
 
     _votes: ClassVar[bool] = False
@@ -44,13 +45,17 @@ class MovingWindowKNN(StepClassifier):
         self.norris = norris
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, prediction_set: Mask | None = None
+    ) -> Self:
         X, classes = self._labelled(X, y)
         if groups is not None and np.shape(groups) != classes.shape:
             raise ModelError(f"groups must name one sample for each of the {len(X)} spectra.")
         modes = Mode.side_by_side([X.shape[1]] if self.modes is None else self.modes, self.breaks, X.shape[1])
         seed = int(np.random.default_rng(self.random_state).integers(2**32))
-        rows = self.prediction_rows_ = prediction_rows(classes, group_indices(groups, len(X)), seed)
+        if prediction_set is None:
+            prediction_set = prediction_rows(classes, group_indices(groups, len(X)), seed)
+        rows = self.prediction_rows_ = np.asarray(prediction_set, bool)
         labels = self.classes_[classes]
         sets = Sets.of(X[~rows], labels[~rows], X[rows], labels[rows])
         self.search_ = search_votes(

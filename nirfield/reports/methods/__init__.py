@@ -26,6 +26,7 @@ Draw = Callable[[TrainedHead, dict[int, Any]], Chart | Table | None]
 _FIGURES: tuple[tuple[type, Draw], ...] = (
     (Discriminant, discriminant.scores),
     (FiNLDA, discriminant.memberships),
+    (MovingWindowKNN, voting.comparison),
     (MovingWindowKNN, voting.voters),
     (MovingWindowKNN, voting.window_maps),
     (MovingWindowKNN, voting.filter_maps),
@@ -51,8 +52,8 @@ def method_section(trained: TrainedHead) -> Section:
     parts = [draw(trained, found) for draw, found in track(wanted, len(wanted), "Drawing the report")]
     return Section(
         "How the model was chosen",
-        "Everything in this section comes from the data that chose the model, so it flatters the model. "
-        "Only the validation says what new samples will get.",
+        "Everything in this section comes from the data that chose the model, so it is optimistic. "
+        "Only the validation says how the model will do on new samples.",
         charts=[part for part in parts if isinstance(part, Chart)],
         tables=[leaderboard_table(trained.head), *(part for part in parts if isinstance(part, Table))],
         chose_the_model=True,

@@ -14,7 +14,7 @@ _MOST_NAMED = 40
 
 
 def scores(trained: TrainedHead, found: dict[int, Discriminant]) -> Chart:
-    prepared = trained.prepared
+    _, prepared = trained.prepared.preprocessed(trained.head.provenance["recipe"]["preprocess"])
     names, classes = prepared.class_names, prepared.classes
     firsts = (0, 2) if len(names) > 4 else (0,)
     figure, axes = drawing.panels(len(firsts), len(found), height=3.0 if len(found) == 1 else 2.2)

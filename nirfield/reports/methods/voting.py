@@ -13,50 +13,83 @@ from nirfield_models.frozen.spectra import describe_range
 from nirfield_models.splits import group_means
 from nirfield_models.voting.diagnostics import filter_map, mwcc_spectra, shortest_distances, window_map
 from nirfield_models.voting.estimators import MovingWindowKNN
-from nirfield_models.voting.fusion import Member
+from nirfield_models.voting.fusion import Fusion, Member
 
 Found = dict[int, MovingWindowKNN]
 
 _MOST_VOTERS_DRAWN = 3
+_MOST_CLASS_COLUMNS = 5
 _MWCC_POINTS = 11
+#: Closer to 1 than this, a correlation is rounding error.
+_CLOSEST = 1e-9
 _PAIR_COLOURS = drawing.BLUE, drawing.AMBER
 
 
+def comparison(trained: TrainedHead, found: Found) -> Table:
+    """The paper's tables 1, 2, 4, 6 and 7 as one."""
+    search, names = found[0].search_, [drawing.short(mode.name) for mode in trained.prepared.inputs]
+    stages: list[tuple[str, Fusion]] = []
+    for number, mode in enumerate(search.modes):
+        models = {"kNN": mode.plain, "MW-kNN": mode.windows.best, "MW-kNN, Norris": mode.models[0]}
+        stages += [(name, Fusion.alone(Member(number, model))) for name, model in models.items()]
+    stages += [("Vote of compensation models", fusion) for fusion in search.compensation_votes]
+    stages += [("Vote of global models", fusion) for fusion in filter(None, [search.global_vote])]
+    chosen = max(row for row, (_, fusion) in enumerate(stages) if fusion == search.chosen)
+    classes = [drawing.short(name) for name in search.sets.labels.tolist()]
+    by_class = len(classes) <= _MOST_CLASS_COLUMNS
+    rows = []
+    for row, (name, fusion) in enumerate(stages):
+        score = fusion.score
+        own = score.class_accuracies if by_class else [float(np.nanmin(score.class_accuracies))]
+        modes = " + ".join(names[number] for number in fusion.modes)
+        rates = ["" if np.isnan(rate) else percent(rate) for rate in (*own, score.accuracy, score.spread)]
+        rows.append(["*" * (row == chosen), name, modes, *rates])
+    header = [
+        "",
+        "Method",
+        "Modes" * any(names),
+        *(classes if by_class else ["Worst class"]),
+        "Total",
+        "SD of classes",
+    ]
+    return Table("The methods compared on the prediction set (* is the model)", header, rows)
+
+
 def voters(trained: TrainedHead, found: Found) -> Table:
-    study, rows = found[0].study_, []
-    for member in study.chosen.members:
+    search, rows = found[0].search_, []
+    for member in search.chosen.members:
         model, norris = member.model, ", ".join(map(str, member.model.norris))
         rows.append(
-            [study.name(model), _window(trained, member), norris, str(model.k), percent(model.accuracy)]
+            [search.name(model), _window(trained, member), norris, str(model.k), percent(model.accuracy)]
         )
     if len(rows) > 1:
-        rows.append(["their vote", "", "", "", percent(study.chosen.score.accuracy)])
+        rows.append(["their vote", "", "", "", percent(search.chosen.score.accuracy)])
     header = ["Ranked on", "Window", "Norris D, S, G", "k", "Accuracy"]
-    return Table("Sub-models (these accuracies chose them, so they flatter)", header, rows)
+    return Table("Sub-models (chosen by these accuracies, which are therefore optimistic)", header, rows)
 
 
 def window_maps(trained: TrainedHead, found: Found) -> Chart:
-    study, modes = found[0].study_, trained.prepared.inputs
-    maps = [window_map(study, number) for number in range(len(modes))]
+    search, modes = found[0].search_, trained.prepared.inputs
+    maps = [window_map(search, number) for number in range(len(modes))]
     lowest = min(float(np.nanmin(each.accuracies)) for each in maps)
     figure, axes = drawing.mode_panels(modes, height=3.0 if len(modes) == 1 else 2.3)
     for ax, mode, each in zip(axes, modes, maps, strict=True):
         x = mode.axis[each.rows]
         image = drawing.heat_map(ax, x, each.columns, each.accuracies.T, vmin=min(lowest, 0.9), vmax=1)
         ax.set(xlabel=drawing.with_unit("Start", mode.unit))
-    for number, model in study.chosen.members:
+    for number, model in search.chosen.members:
         drawing.mark_choice(axes[number], modes[number].axis[model.start], model.width)
     axes[0].set_ylabel("Width (points)")
     drawing.colour_bar(figure, image, axes, "Accuracy", format=PercentFormatter(1, 0, " %"))
-    caption = "The accuracy of each window on the search's prediction half, at its best k, before any filter."
+    caption = "The accuracy of each window on the prediction set, at its best k, before any filter."
     return drawing.chart(figure, "Accuracy by window", caption, [drawing.CHOSEN])
 
 
 def filter_maps(trained: TrainedHead, found: Found) -> Chart:
-    study = found[0].study_
-    leader = study.chosen.members[0]
-    orders = sorted({norris.order for norris in study.modes[leader.mode].filters[0].filters})
-    maps = [filter_map(study, leader, order) for order in orders]
+    search = found[0].search_
+    leader = search.chosen.members[0]
+    orders = sorted({norris.order for norris in search.modes[leader.mode].filters[0].filters})
+    maps = [filter_map(search, leader, order) for order in orders]
     lowest = min(float(each.accuracies.min()) for each in maps)
     figure, axes = drawing.panels(len(orders), sharey=True, width_ratios=[4 if d else 1 for d in orders])
     for ax, order, each in zip(axes, orders, maps, strict=True):
@@ -72,7 +105,7 @@ def filter_maps(trained: TrainedHead, found: Found) -> Chart:
 
 
 def mwcc(trained: TrainedHead, found: Found) -> Chart | None:
-    study, prepared = found[0].study_, trained.prepared
+    search, prepared = found[0].search_, trained.prepared
     modes = {n: mode for n, mode in enumerate(prepared.inputs) if len(mode.axis) > _MWCC_POINTS}
     if not modes:
         return None
@@ -82,18 +115,31 @@ def mwcc(trained: TrainedHead, found: Found) -> Chart | None:
     pair = min(combinations(range(len(means)), 2), key=lambda p: float(np.std(means[p[0]] - means[p[1]])))
     figure, axes = drawing.panels(2, len(modes), height=2.3 if len(modes) == 1 else 1.8)
     for (number, mode), left, right in zip(modes.items(), axes[::2], axes[1::2], strict=True):
-        spectra = mwcc_spectra(study, number, *pair, _MWCC_POINTS)
-        left.plot(*drawing.with_gaps(mode.axis, spectra.between), c=drawing.GREY, lw=0.7)
+        spectra = mwcc_spectra(search, number, *pair, _MWCC_POINTS)
+        left.plot(
+            *drawing.with_gaps(mode.axis, np.maximum(1 - spectra.between, _CLOSEST)), c=drawing.GREY, lw=0.7
+        )
         for colour, within, difference in zip(
             _PAIR_COLOURS, spectra.within, spectra.differences, strict=True
         ):
-            left.plot(*drawing.with_gaps(mode.axis, within), c=colour, lw=0.7)
+            left.plot(*drawing.with_gaps(mode.axis, np.maximum(1 - within, _CLOSEST)), c=colour, lw=0.7)
             right.plot(*drawing.with_gaps(mode.axis, difference), c=colour, lw=0.7)
-        left.set(title=drawing.short(mode.name), xlabel=drawing.axis_name(mode.unit), ylabel="MWCC")
-        right.set(xlabel=drawing.axis_name(mode.unit), ylabel="Within less between")
+        # Where a spectrum is flat its correlation plunges, and on a linear scale would hide all the rest.
+        left.set(
+            yscale="log", title=drawing.short(mode.name), xlabel=drawing.axis_name(mode.unit), ylabel="MWCC"
+        )
+        left.yaxis.set_major_formatter(lambda shortfall, _: f"{1 - shortfall:.10g}")
+        left.invert_yaxis()
+        left.minorticks_off()
+        usual = np.median(np.abs(np.nan_to_num(spectra.differences)))
+        right.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(usual, _CLOSEST))))
+        right.yaxis.set_major_formatter("{x:g}")
+        right.axhline(0, c=drawing.GREY, lw=0.4)
+        right.set(xlabel=drawing.axis_name(mode.unit), ylabel="Within minus between")
     caption = (
         f"Moving-window correlation over {_MWCC_POINTS} points, for the two classes whose mean spectra are "
-        "most alike. Where the difference (right) rises above zero, they differ in shape."
+        "most alike. Where the difference (right) rises above zero, they differ in shape. Both scales are "
+        "logarithmic."
     )
     legend = [
         Key(f"within {prepared.class_names[own]}", colour, "━")
@@ -103,24 +149,24 @@ def mwcc(trained: TrainedHead, found: Found) -> Chart | None:
 
 
 def k_shortest_distances(trained: TrainedHead, found: Found) -> Chart:
-    study = found[0].study_
-    members = study.chosen.members[:_MOST_VOTERS_DRAWN]
+    search = found[0].search_
+    members = search.chosen.members[:_MOST_VOTERS_DRAWN]
     figure, axes = drawing.panels(1, len(members), height=2.2 if len(members) == 1 else 1.5, sharex=True)
     for ax, member in zip(axes, members, strict=True):
-        nearest = shortest_distances(study, member)
+        nearest = shortest_distances(search, member)
         order = np.argsort(nearest.truth, kind="stable")
         distances, same = nearest.distances[order], nearest.same_class[order]
         x = np.indices(distances.shape)[0] + 1
         ax.plot(x[same], distances[same], "o", c=drawing.BLUE, ms=3, alpha=0.7)
         ax.plot(x[~same], distances[~same], "s", c=drawing.RED, ms=3)
-        for edge in np.cumsum(study.sets.counts)[:-1]:
+        for edge in np.cumsum(search.sets.counts)[:-1]:
             ax.axvline(edge + 0.5, c=drawing.GREY, lw=0.4)
         ax.set(title=f"{_window(trained, member)}, k = {member.model.k}", ylabel="Distance")
         ax.yaxis.set_major_formatter("{x:.3g}")
     axes[-1].set_xlabel("Prediction spectra, by true class")
-    caption = "From each spectrum of the prediction half to its k nearest in the calibration half."
-    if len(members) < len(study.chosen.members):
-        caption += f" These are the best {len(members)} of {len(study.chosen.members)} sub-models."
+    caption = "From each spectrum of the prediction set to its k nearest in the calibration set."
+    if len(members) < len(search.chosen.members):
+        caption += f" These are the best {len(members)} of {len(search.chosen.members)} sub-models."
     legend = [Key("neighbour of the same class", drawing.BLUE), Key("of another class", drawing.RED, "■")]
     return drawing.chart(figure, "The k shortest distances", caption, legend)
 

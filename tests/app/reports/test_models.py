@@ -4,11 +4,14 @@ from dataclasses import replace
 import matplotlib
 import numpy as np
 import pytest
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, recall_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from nirfield import train, validate
 from nirfield.reports import model_report, validation_report
 from nirfield.reports.drawing import with_gaps
+from nirfield.reports.regression import slopes
+from nirfield_models import PLS
 from nirfield_models.methods import method_names
 
 CHOSE = "from the data that chose the model"
@@ -96,7 +99,7 @@ def test_a_test_set_and_several_modes(read, study):
     assert "18 for training, 6 for test" in page.text
     assert "Validation 6 samples: the test set. " in page.text
     assert "Cross-validation 18 samples" in page.text
-    assert {"1mm", "4mm", "10mm", "fused", "RMSEP (% vol)"} <= set(page.charts["MDW weights"])
+    assert {"1mm", "4mm", "10mm", "fused", "RMSECV (% vol)"} <= set(page.charts["MDW weights"])
 
 
 def test_users_text_stays_text_in_the_page_and_in_charts(read, milk):
@@ -169,3 +172,53 @@ def test_a_gate_that_refuses_most_samples_is_said_before_their_error(read, study
     tables = [replace(table, values=table.values + 0.2) for table in study("ethanol", 6, seed=5)]
     page = read(validation_report(ethanol_model, validate(ethanol_model, tables), tables))
     assert page.text.index("most of these samples no answer") < page.text.index("RMSEP")
+
+
+def test_several_targets_open_with_an_overview(read, milk):
+    page = read(model_report(train(milk, ["label", "fat"], method={"label": "lda-knn", "fat": "pls"})))
+    top = page.text.partition("Data and split")[0]
+    assert top.index("label by lda-knn Accuracy") < top.index("fat by pls RMSECV") < top.index("Needs")
+    assert {"Coefficients and band relevance", "PLS scores"} <= page.charts.keys()
+
+
+def test_slopes_are_a_linear_models_coefficients_and_a_curved_ones_derivative(milk):
+    pls = PLS(4).fit(milk[0].values, np.array(milk[0].columns["fat"], float))
+    spectra = milk[0].values[:2]
+    assert slopes(pls.step_, spectra, 1e-6) == pytest.approx(np.tile(pls.step_.matrix, (2, 1)), abs=1e-5)
+    assert slopes(lambda X: (X**2).sum(axis=1), spectra, 1e-7) == pytest.approx(2 * spectra, abs=1e-5)
+
+
+def test_exclusions_are_stated_with_the_error_that_counts_them(read, milk):
+    sample = milk[0].columns["sample"][0]
+    training = train(milk, "fat", method="pls", exclude=[(sample, "<b>leaked")])
+    rows = read(model_report(training)).rows
+    assert [row[-1] for row in rows if row[0] == sample] == ["<b>leaked"]
+    counted = rows[rows.index(["Validation", "Without them", "With them counted"]) + 1][2]
+    assert f"RMSECV {training.model.head().validation['with_excluded']['rmsep']:.3g}" in counted
+
+
+def test_the_comparison_is_on_the_users_prediction_set_and_its_knn_is_scikit_learns(read, milk):
+    sets = ["calibration", "prediction", "calibration", "prediction", "calibration", "validation"]
+    tables = with_columns(milk, set=lambda sample: sets[int(sample[-3:]) - 1])
+    training = train(tables, "label", method="voting-knn", effort="quick")
+    prepared = training.heads[0].prepared
+    X, y, scored = (
+        prepared.measurements[0].means,
+        prepared.truth,
+        np.isin(prepared.samples, list(prepared.prediction_set)),
+    )
+    assert (scored.sum(), len(training.validation.results)) == (10, 5)
+    assert training.heads[0].fit.estimators[0].prediction_rows_.tolist() == scored.tolist()
+    rows = [row for row in read(model_report(training)).rows if len(row) == 10]
+    assert [row[1] for row in rows] == [
+        "Method",
+        "kNN",
+        "MW-kNN",
+        "MW-kNN, Norris",
+        "Vote of compensation models",
+    ]
+    assert sum(row[0] == "*" for row in rows) == 1
+    k = training.heads[0].fit.estimators[0].search_.modes[0].plain.k
+    named = KNeighborsClassifier(k).fit(X[~scored], y[~scored]).predict(X[scored])
+    recalls = 100 * recall_score(y[scored], named, average=None)
+    assert rows[1][3:] == [f"{rate:.1f} %" for rate in (*recalls, recalls.mean(), recalls.std(ddof=1))]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
+from openpyxl import load_workbook
 
 from nirfield_drivers.formats import write_spectra
 
@@ -69,3 +70,27 @@ def test_a_cluster_and_any_number_of_jobs_give_the_same_model(nirfield, saved):
         nirfield(*options, "-o", "cluster.nirmodel", "--scheduler", cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0
     assert len({Path(f"{name}.nirmodel").read_bytes() for name in ("threads", "one", "cluster")}) == 1
+
+
+def test_predict_writes_one_row_a_sample_in_which_text_stays_text(nirfield, saved):
+    options = "--target", "label", "--target", "fat", "--method", "lda-knn", "--method", "fat=pls"
+    nirfield("train", saved("known.csv", "milk", 40), *options, "-o", "m.nirmodel")
+    new = Path(saved("new.csv", "milk", ["alderlea-901", "fernhill-001"]))
+    new.write_text(new.read_text().replace("fernhill-001", "=1+1"))
+    predict = "predict", "m.nirmodel", new, "--claim", "alderlea"
+    results = json.loads(nirfield(*predict, "-o", "out.xlsx", "--json", code=3).stdout)
+    header, genuine, other = load_workbook("out.xlsx").active.iter_rows()
+    row = {name.value: cell.value for name, cell in zip(header, genuine, strict=True)}
+    assert (row["status"], row["label"]) == ("ok", "alderlea")
+    assert row["fat"] == pytest.approx(results[1]["value"])
+    assert (other[0].value, other[0].data_type, other[1].value) == ("=1+1", "s", "unknown")
+
+    assert "1 GENUINE, 1 UNKNOWN" in nirfield(*predict, "-o", "out.csv", code=3).stdout
+    assert Path("out.csv").read_text().splitlines()[2].startswith("'=1+1,unknown")
+    assert "exists" in nirfield(*predict, "-o", "out.csv", code=1).stderr
+    assert "would destroy" in nirfield(*predict, "-o", new, "--force", code=1).stderr
+
+
+def test_help_lists_every_option_under_a_purpose(nirfield):
+    others = nirfield("train", "--help").stdout.partition("Other options:")[2]
+    assert [word for word in others.split() if word.startswith("--")] == ["--help"]

@@ -207,4 +207,4 @@ def test_one_wild_training_sample_does_not_open_the_gate(method):
     assert np.mean(predict(model, fakes).status == "ok") >= 0.85
     fakes.values[:] += 0.015 * np.exp(-(((AXIS - 1500) / 20) ** 2))
     assert min(result.modes[""]["distance"] for result in predict(model, fakes)) > 1
-    assert "which refuses their like: 0-0." in model.head().provenance["notes"][-1]
+    assert "similar ones will be rejected: 0-0." in model.head().provenance["notes"][-1]

@@ -109,7 +109,7 @@ def test_each_target_has_its_own_procedure_and_the_file_keeps_it(nirfield, milk,
         *("--method", "lda-knn", "--method", "fat=pls", "--range", "fat=1000:1400", "--preprocess", "snv"),
         *("--exclude", both, "--exclude", f"FAT={one}:a=b"),
     ).stdout
-    assert "the gate too reads nothing outside it" in printed
+    assert "the gate too reads only this" in printed
     label, fat = (
         Recipe(**json.loads(json.dumps(h.provenance["recipe"]))) for h in load_model("m.nirmodel").heads
     )
@@ -133,3 +133,9 @@ def test_each_target_has_its_own_procedure_and_the_file_keeps_it(nirfield, milk,
 def test_what_cannot_be_followed_is_refused(milk, choices, message):
     with pytest.raises(USER_ERRORS, match=message):
         train(milk, "fat", method="pls", **choices)
+
+
+def test_a_prediction_set_alone_is_the_test_set(milk):
+    cells = ["prediction" if sample.endswith("1") else "calibration" for sample in milk.columns["sample"]]
+    validation = train(replace(milk, columns=milk.columns | {"set": cells}), "fat", method="pls").validation
+    assert (validation.design, len(validation.results)) == ("the test set", 5)
