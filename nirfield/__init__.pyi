@@ -1,6 +1,8 @@
 from .data import load_tables as load_tables
 from .errors import USER_ERRORS as USER_ERRORS
 from .errors import NirfieldError as NirfieldError
+from .inspecting.comparison import compare as compare
+from .inspecting.spectra import first_look as first_look
 from .instruments import connect as connect
 from .modelling.combine import combine as combine
 from .modelling.predict import predict as predict

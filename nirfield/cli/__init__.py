@@ -19,6 +19,7 @@ COMMANDS = {
     "export": "export",
     "confirm": "confirm",
     "convert": "convert",
+    "inspect": "inspect",
     "train": "train",
     "predict": "predict",
     "validate": "validate",

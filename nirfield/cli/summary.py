@@ -1,8 +1,12 @@
 """A model and its validation on standard output."""
 
 import json
-from collections.abc import Sequence
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import click
@@ -24,6 +28,7 @@ from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Figures
 
 _MOST_LIMITS = 10
+_NARROWEST = 18
 
 
 class Tested(NamedTuple):
@@ -35,7 +40,7 @@ class Tested(NamedTuple):
 def print_saved(model: Model, path: Path, as_json: bool) -> None:
     head = model.heads[0]
     if not as_json and len(model.heads) == 1 and not head.ancestry:
-        _print_table(leaderboard_table(head))
+        print_table(leaderboard_table(head))
     print_summary(model, [Tested(h, h.validation, h.provenance["notes"]) for h in model.heads], as_json)
     click.echo(f"Saved {printable(str(path))}", err=as_json)
 
@@ -55,10 +60,8 @@ def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
         if not as_json:
             if several:
                 click.secho(f"\n{printable(title(head))}", bold=True, underline=True)
-            _print_table(class_table(figures, head.classes))
-            _print_table(detection_table(head, _MOST_LIMITS))
-            _print_table(challenge_table(figures))
-            _print_columns([list(fact) for fact in head_facts(head) + validation_facts(figures, head.unit)])
+            print_head_tables(head, figures)
+            print_facts(head_facts(head) + validation_facts(figures, head.unit))
         print_notes(f"{title(head)}: " * (several and as_json) + note for note in notes)
         for caution in cautions(head):
             click.secho(caution, bold=True, err=as_json)
@@ -85,15 +88,39 @@ def _document(tested: Tested) -> dict[str, Any]:
     }
 
 
-def _print_table(table: Table) -> None:
+def print_head_tables(head: Head, figures: Figures) -> None:
+    for table in (
+        class_table(figures, head.classes),
+        detection_table(head, _MOST_LIMITS),
+        challenge_table(figures),
+    ):
+        print_table(table)
+
+
+def print_table(table: Table) -> None:
     if table.rows:
         click.secho(table.title, bold=True)
         _print_columns([table.header, *table.rows])
         click.echo()
 
 
+def print_facts(facts: Iterable[tuple[str, str]]) -> None:
+    _print_columns([list(fact) for fact in facts])
+
+
 def _print_columns(rows: list[list[str]]) -> None:
+    """On a terminal, long cells wrap within their column."""
+    most = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    while most and sum(widths) + 2 * (len(widths) - 1) > most and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] -= 1
     for row in rows:
-        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        cells = (
+            wrap(cell, width) if len(cell) > width else [cell]
+            for cell, width in zip(row, widths, strict=True)
+        )
+        for line in zip_longest(*cells, fillvalue=""):
+            click.echo(
+                "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+            )

@@ -1,6 +1,6 @@
 """From tables to a dataset, with a note for everything that was left out or looks suspect."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +9,7 @@ import numpy as np
 from nirfield.data import column, select, to_spectra
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
+from nirfield.modelling.confounding import confounding
 from nirfield.modelling.ranges import within
 from nirfield.modelling.recipe import Recipe
 from nirfield_drivers.formats import identical_spectra
@@ -84,8 +85,7 @@ def assemble(tables: Sequence[SpectraTable], recipe: Recipe) -> Assembled:
     if is_test.all():
         raise NirfieldError("Column 'set' marks every sample as test, which leaves none to train on.")
     data, leaking = _with_repeats_together(data, kind, is_test, notes)
-    if kind == "class":
-        notes += _day_warning(columns.days(tables), known)
+    notes += confounding(tables, recipe.target, known)
     training, test = (by_instrument(data.subset(rows)) for rows in (~is_test, is_test & ~leaking))
     return _grouped(tables, recipe, training, test, notes)
 
@@ -195,18 +195,3 @@ def keep_together(numbers: dict[str, int], twins: Sequence[Sequence[str]]) -> In
     return grouping.joined(
         np.arange(len(numbers)), ([numbers[s] for s in ids if s in numbers] for ids in twins)
     )
-
-
-def _day_warning(days: dict[str, str], labels: Known) -> list[str]:
-    by_day: dict[str, Counter[str | float]] = defaultdict(Counter)
-    for sample in labels.keys() & days.keys():
-        by_day[days[sample]][labels[sample]] += 1
-    told_by_day = sum(max(counts.values()) for counts in by_day.values())
-    commonest = max(Counter(labels.values()).values())
-    # With a day for nearly every sample, the days tell the classes whatever the design.
-    if 2 * len(by_day) > len(labels) or told_by_day - commonest <= 0.8 * (len(labels) - commonest):
-        return []
-    return [
-        "Class coincides with measuring day, so the model may have learnt the days and not the classes, "
-        "and validation cannot show it. Measure several classes on each day."
-    ]

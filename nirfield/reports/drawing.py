@@ -11,15 +11,19 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from nirfield.reports.page import Chart, Key, visible
 from nirfield_models.arrays import Array, Floats
 from nirfield_models.frozen.inputs import ModeInput
 
 INK, GREY, BLUE, RED, AMBER, SHADE = "#1c2430", "#8b95a3", "#1f63a8", "#c4322b", "#d98a00", "#ffedb8"
+#: For a sample that has no class or value, and for curves in the background.
+BLANK = "#c9ced6"
 CHOSEN = Key("chosen", RED, "○")
 
 #: The first six stay apart for the colour-blind.
@@ -133,11 +137,21 @@ def value_scale(values: Floats) -> ScalarMappable:
     return ScalarMappable(Normalize(np.nanmin(values), np.nanmax(values)), _BY_VALUE)
 
 
-def score_pairs(axes: Sequence[Axes], scores: Floats, names: Sequence[str], colours: Any) -> None:
+def score_pairs(axes: Sequence[Axes], scores: Floats, names: Sequence[str], colours: Array) -> None:
     """The second score against the first, then the third against it. Without one, the samples in order."""
+    # Drawn in the table's order, the last class would hide the others.
+    order = np.random.default_rng(0).permutation(len(scores))
     for ax, up in zip(axes, (1, 2), strict=True):
         y, name = (scores[:, up], names[up]) if up < len(names) else (np.arange(len(scores)) + 1, "Sample")
-        ax.scatter(scores[:, 0], y, 12, colours, lw=0, alpha=0.85, rasterized=len(y) > _MOST_MARKS // 4)
+        ax.scatter(
+            scores[order, 0],
+            y[order],
+            12,
+            colours[order],
+            lw=0,
+            alpha=0.85,
+            rasterized=len(y) > _MOST_MARKS // 4,
+        )
         ax.set(xlabel=names[0], ylabel=name)
 
 
@@ -167,6 +181,14 @@ def colour_bar(
     figure: Figure, image: ScalarMappable, axes: Sequence[Axes], name: str, **options: Any
 ) -> None:
     figure.colorbar(image, ax=axes, label=name, pad=0.02, aspect=25, **options).ax.spines[:].set_linewidth(0)
+
+
+def log_ticks(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis whose limits are set, with 2 and 5 where there is room."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def mark_choice(ax: Axes, x: float, y: float) -> None:

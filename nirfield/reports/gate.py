@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator
 
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows
@@ -56,9 +55,7 @@ def _rates(distances: dict[str, Floats], validation: Validation) -> Table:
 def _distance_axis(ax: Axes, distances: Floats) -> None:
     low, high = np.nanmin(distances, initial=0.5) / 1.15, np.nanmax(distances, initial=2.0) * 1.15
     ax.set(xscale="log", xlim=(low, high), xlabel="Distance from the calibration (1 is the gate's limit)")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.minorticks_off()
+    drawing.log_ticks(ax.xaxis)
     ax.axvline(1, c=drawing.INK, lw=0.8, ls="--")
 
 

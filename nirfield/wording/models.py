@@ -155,7 +155,7 @@ def _with_excluded(figures: Figures, unit: str) -> list[tuple[str, str]]:
 def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:
     """A second portion can turn an inconclusive sample either way, which bounds both error rates."""
     wrong = (figures["wrong_verdicts"] + figures["wrong_inconclusive"]) / max(figures["samples"], 1)
-    misnamed = f", up to {percent(wrong)} are misnamed" * (not is_one_class(figures))
+    misnamed = f", and up to {percent(wrong)} a wrong one" * (not is_one_class(figures))
     return [
         ("Inconclusive", f"{percent(figures['inconclusive'])} needed a second portion"),
         (

@@ -43,6 +43,17 @@ def write(part: Part, path: Path, overwrite: bool) -> None:
             archive.writestr(zipfile.ZipInfo(name), content)
 
 
+def is_model_file(path: Path) -> bool:
+    """By its name, so that a damaged model is reported as one, or else by what it holds."""
+    if path.suffix.lower() == ".nirmodel":
+        return True
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
 def read(path: Path, kind: type[P], try_out: Callable[[P], None]) -> P:
     with path.open("rb") as file:
         try:

@@ -11,6 +11,7 @@ from nirfield.project import Fact, Sample, StoredScan
 from nirfield.tui.curves import ClassColours, class_curves, scan_curves
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
+from nirfield.tui.screens.first_look import FirstLookScreen
 from nirfield.tui.screens.page import Page, key
 from nirfield.tui.style import DOUBT, FAINT, GOOD, plain
 from nirfield.tui.widgets.field import Field
@@ -34,6 +35,7 @@ class SamplesScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+e", "correct", "Edit", "Correct or add a label or a lab value"),
         key("ctrl+x", "pick_scan", "Exclude", "Exclude one of the sample's scans, or take it back in"),
+        key("ctrl+l", "first_look", "Look", "First look: derivatives, PCA scores, outliers and noise"),
         key("ctrl+b", "switch_plot", "", "Plot the sample's own scans, or the classes again"),
         key("ctrl+u", "next_mode", "", "Plot the next cuvette"),
         key("ctrl+o", "import", "Import", "Import spectra, a sample list, lab values or a project"),
@@ -98,6 +100,9 @@ class SamplesScreen(Page):
         note = "The accepted scans of known samples. A .csv holds one axis, and a .jdx any mix."
         write = partial(write_scans, self.shared.project, False)
         self.save("Export the spectra", note, "spectra", SPECTRA_SUFFIXES, write)
+
+    def action_first_look(self) -> None:
+        self.app.switch_screen(FirstLookScreen())
 
     def action_switch_plot(self) -> None:
         self._by_class = not self._by_class

@@ -41,7 +41,7 @@ class Plot(PlotWidget, can_focus=False):
         self.set_class(not curves, "empty")
         self.clear()
         for curve in curves:
-            step = -(-len(curve.x) * len(curves) // _MOST_POINTS)
+            step = -(-sum(len(each.x) for each in curves) // _MOST_POINTS)
             x, y = curve.x[::step], curve.y[::step]
             if not curve.joined:
                 self.scatter(x, y, marker="•", marker_style=curve.colour)

@@ -64,3 +64,25 @@ async def test_keys_in_a_burst_keep_their_order_and_barcodes_only_search(ui):
         await user.enter(then="label of ab ")
         user.type("new\ttypo\r")
         await user.sees("was old", "tester typo")
+
+
+@pytest.mark.usefixtures("milk_project")
+async def test_a_first_look_goes_through_its_views_and_writes_its_report(ui, tmp_path):
+    async with ui() as user:
+        await user.press("f4", then="1 of 50")
+        await user.press("ctrl+l", then=["Raw, 15 of 50 samples", "SIMULATED", "■ dunmoor", "Outliers"])
+        await user.press("right", then="SNV, 15 of 50")
+        await user.press("right", "right", "right", then="against PC 1")
+        await user.press("tab", "right", then="◂ fat ▸")
+        await user.until(lambda: "■ dunmoor" not in user.screen)
+        await user.press("ctrl+s", then="Write the first look")
+        await user.enter(then="Wrote")
+        assert "PCA scores by fat" in (tmp_path / "first-look.html").read_text("utf-8")
+        await user.press("escape", then="1 of 50")
+
+
+async def test_a_first_look_at_an_empty_project_says_what_to_do(ui):
+    async with ui() as user:
+        await user.press("f4", then="Search")
+        await user.press("ctrl+l", then="There are no spectra yet")
+        await user.press("f2", "f4", then="Search")

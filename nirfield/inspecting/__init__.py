@@ -1,0 +1,1 @@
+"""A first look at spectra, and descriptions and comparisons of saved models."""
