@@ -11,7 +11,8 @@ import numpy as np
 from benchmarks.common import load, peak_memory_mb, print_table
 from nirfield_models.frozen.quality import breaks_of, usable_range
 from nirfield_models.splits import group_indices, grouped_folds
-from nirfield_models.voting.search import Mode, search_votes
+from nirfield_models.voting.modes import Mode
+from nirfield_models.voting.search import search_votes
 from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.tables import validation_table
 from nirfield_simulators.studies import simulated_study

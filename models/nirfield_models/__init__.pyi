@@ -20,6 +20,8 @@ from .preprocessing.pca import PCA as PCA
 from .preprocessing.savitzky_golay import SavitzkyGolay as SavitzkyGolay
 from .preprocessing.scatter import MSC as MSC
 from .preprocessing.scatter import SNV as SNV
+from .regression.gaussian_process import GaussianProcess as GaussianProcess
+from .regression.local_pls import LocalPLS as LocalPLS
 from .regression.mlr import MLR as MLR
 from .regression.outliers import flag_outliers as flag_outliers
 from .regression.pls import PLS as PLS

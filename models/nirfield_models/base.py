@@ -56,6 +56,13 @@ class StepRegressor(RegressorMixin, StepEstimator):
         return self._apply(X)
 
 
+class UncertainRegressor(StepRegressor):
+    def deviation(self, X: ArrayLike) -> Floats:
+        """Each estimate's standard deviation by the model's own account, which is often too small."""
+        check_is_fitted(self)
+        return np.asarray(self.step_.deviation(self._spectra(X, reset=False)))
+
+
 def freeze(fitted: StepEstimator | Pipeline) -> Step:
     """The frozen step of a fitted estimator, or of a pipeline of them."""
     if isinstance(fitted, Pipeline):

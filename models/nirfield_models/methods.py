@@ -52,6 +52,8 @@ METHODS = (
     Method(ONE_CLASS, "class", ""),
     Method("auto", "quantity", "fitting.regressors:auto", ("effort",), ("thorough",)),
     Method("pls", "quantity", "fitting.regressors:pls", ("factors",)),
+    Method("gaussian-process", "quantity", "fitting.regressors:gaussian_process"),
+    Method("local-pls", "quantity", "fitting.regressors:local_pls"),
     Method("mw-pls", "quantity", "selection.methods:mw_pls", (), EFFORTS),
     Method("opwc-pls", "quantity", "selection.methods:opwc_pls"),
     Method("mc-uve-pls", "quantity", "selection.methods:mc_uve_pls"),

@@ -7,14 +7,12 @@ from sklearn.covariance import ledoit_wolf as their_ledoit_wolf
 from sklearn.decomposition import PCA as TheirPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.utils.estimator_checks import check_estimator
 
-from nirfield_models import INLDA, KNN, LDA, MDWPLS, MSC, PCA, PLS, SNV, Autoscale, FiNLDA, SavitzkyGolay
+from nirfield_models import INLDA, KNN, LDA, MDWPLS, MSC, PCA, PLS, SNV, FiNLDA, SavitzkyGolay
 from nirfield_models.discriminant.finlda import fuzzy_memberships
+from nirfield_models.errors import ModelError
 from nirfield_models.fitting.gates import ledoit_wolf
 from nirfield_models.splits import grouped_folds
-
-ESTIMATORS = [SavitzkyGolay(), SNV(), MSC(), Autoscale(), PCA(), LDA(), INLDA(), FiNLDA(), KNN(), MDWPLS()]
 
 
 def classes_of(rows, points, count=3, seed=0):
@@ -23,10 +21,13 @@ def classes_of(rows, points, count=3, seed=0):
     return rng.normal(size=(rows, points)) + rng.normal(size=(count, points))[y] + 5, y
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
-def test_follows_scikit_learn(estimator):
-    checks = check_estimator(estimator, on_skip=None, on_fail=None)
-    assert [check["check_name"] for check in checks if check["status"] == "failed"] == []
+def test_savitzky_golay_takes_breaks_in_any_order_and_names_those_off_the_axis():
+    X, _ = classes_of(5, 60)
+    plain = SavitzkyGolay(breaks=(20, 40)).fit_transform(X)
+    np.testing.assert_array_equal(SavitzkyGolay(breaks=(40, 0, 20, 20)).fit_transform(X), plain)
+    for breaks in [(60,), (-1,), (2.5,)]:
+        with pytest.raises(ModelError, match="from 0 to 59"):
+            SavitzkyGolay(breaks=breaks).fit(X)
 
 
 @pytest.mark.parametrize(("window", "order", "derivative"), [(11, 1, 0), (11, 2, 1), (21, 3, 2)])

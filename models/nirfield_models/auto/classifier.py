@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Self
 
@@ -8,23 +9,30 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from nirfield_models.arrays import Floats, Indices, Mask
-from nirfield_models.auto.candidates import SearchData, fit_candidates
-from nirfield_models.auto.contest import fusions, mode_contenders, winner
-from nirfield_models.auto.discriminants import class_families, shrinkage_ldas
+from nirfield_models.auto.candidates import SearchData
+from nirfield_models.auto.contest import Contender, fusions, mode_contenders, winner
+from nirfield_models.auto.discriminants import (
+    ScoreSpace,
+    discriminant_neighbours,
+    kernel_ridges,
+    shrinkage_ldas,
+)
 from nirfield_models.auto.efforts import Effort, effort_named
 from nirfield_models.auto.leaderboard import Entry
-from nirfield_models.auto.window_votes import window_contenders
 from nirfield_models.base import StepClassifier
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.blends import Highest
 from nirfield_models.frozen.panel import Panel, Voter, tally
 from nirfield_models.frozen.steps import Chain
-from nirfield_models.parallel import one_blas_thread
+from nirfield_models.parallel import one_blas_thread, parallel_map
+from nirfield_models.preprocessing.treatments import NO_FILTER, treatments
 from nirfield_models.progress import track
 from nirfield_models.splits import group_indices, group_means, grouped_folds
-from nirfield_models.voting.search import Mode
+from nirfield_models.voting.modes import Mode
 
 _FOLDS = 5
+#: Once so many measurements are held out, further folds change no choice.
+_ENOUGH_JUDGED = 500
 
 
 class AutoClassifier(StepClassifier):
@@ -84,14 +92,17 @@ class AutoClassifier(StepClassifier):
 
 
 def _search(
-    data: SearchData, modes: Sequence[Mode], effort: Effort, folds: Sequence[Mask]
+    data: SearchData, modes: Sequence[Mode], effort: Effort, folds: list[Mask]
 ) -> tuple[Panel, list[Entry]]:
-    truth = data.y[np.any(folds, axis=0)]
-    by_mode = []
-    for index, mode in enumerate(track(modes, len(modes), "Searching modes")):
-        candidates = fit_candidates(list(class_families(_in_mode(data, mode), effort, folds)))
-        by_mode.append(mode_contenders(candidates, truth, index, mode.stop - mode.start))
-    votes, windows = list(fusions(by_mode)), window_contenders(data, modes, effort, folds)
+    by_mode = [
+        _search_mode(_in_mode(data, mode), index, effort, folds)
+        for index, mode in enumerate(track(modes, len(modes), "Searching modes"))
+    ]
+    votes, windows = list(fusions(by_mode)), []
+    if effort.exhaustive:
+        from nirfield_models.auto.window_votes import window_contenders  # Loads Numba.
+
+        windows = window_contenders(data, modes, folds)
     best = winner([contenders[0] for contenders in by_mode], [*votes, *windows])
     best_vote = sorted(votes, key=lambda vote: vote.rank)[:1]
     listed = dict.fromkeys([best, *best_vote, *chain.from_iterable(by_mode), *windows])
@@ -100,11 +111,29 @@ def _search(
     return Panel(best.voters), [contender.entry(best.includes(contender)) for contender in ranked]
 
 
+def _search_mode(data: SearchData, mode: int, effort: Effort, folds: list[Mask]) -> list[Contender]:
+    """Once every name is right, nothing larger or more flexible can show that it is better."""
+    tried = treatments(data.scans, data.breaks, effort.filters)
+    spaces = list(parallel_map(partial(ScoreSpace.of, data), tried, "Preprocessing"))
+    truth, candidates = data.y[np.any(folds, axis=0)], []
+    for method in (shrinkage_ldas, kernel_ridges, *[discriminant_neighbours] * effort.exhaustive):
+        fit = partial(ScoreSpace.candidates, method=method, folds=folds)
+        candidates += chain.from_iterable(parallel_map(fit, spaces, "Trying methods"))
+        contenders = mode_contenders(candidates, truth, mode, data.X.shape[1])
+        if contenders[0].hits.all():
+            break
+    return contenders
+
+
 def _without_search(data: SearchData, modes: Sequence[Mode]) -> tuple[Panel, list[Entry]]:
     """With no sample to judge on, each mode votes by the most cautious LDA."""
-    ldas = [shrinkage_ldas(_in_mode(data, mode))[0] for mode in modes]
-    voters = tuple(Voter(lda.name, mode, Chain((lda.step, Highest()))) for mode, lda in enumerate(ldas))
-    return Panel(voters), [Entry(voter.name, np.nan, True, mode=voter.mode) for voter in voters]
+    voters = []
+    for index, mode in enumerate(modes):
+        own = _in_mode(data, mode)
+        space = ScoreSpace.of(own, treatments(own.scans, own.breaks, [NO_FILTER])[0])
+        name, lda = next(iter(shrinkage_ldas(space.data).items()))
+        voters.append(Voter(name, index, Chain((space.projection, lda, Highest()))))
+    return Panel(tuple(voters)), [Entry(voter.name, np.nan, True, mode=voter.mode) for voter in voters]
 
 
 def _in_mode(data: SearchData, mode: Mode) -> SearchData:
@@ -132,8 +161,10 @@ def _in_measurements(
 def _folds(data: SearchData) -> list[Mask]:
     """The measurements that each fold holds out. A group stays in if its class would be lost without it."""
     numbers = grouped_folds(data.groups, _FOLDS, data.seed, strata=data.y)
-    folds = []
+    folds: list[Mask] = []
     for fold in range(numbers.max() + 1):
+        if np.sum(folds) >= _ENOUGH_JUDGED:
+            break
         lost = ~np.isin(data.y, data.y[numbers != fold])
         folds.append((numbers == fold) & ~np.isin(data.groups, data.groups[lost]))
     return [fold for fold in folds if fold.any()]

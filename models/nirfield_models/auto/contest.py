@@ -7,12 +7,10 @@ from itertools import combinations
 from math import sqrt
 
 import numpy as np
-from scipy.special import log_softmax
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.auto.blend import blend_weights, blended
 from nirfield_models.auto.candidates import Candidate
-from nirfield_models.auto.discriminants import SHRINKAGE_LDA
 from nirfield_models.auto.leaderboard import Entry, Windows
 from nirfield_models.frozen.blends import Highest, Softmax
 from nirfield_models.frozen.panel import Voter, tally
@@ -20,7 +18,9 @@ from nirfield_models.frozen.steps import Chain
 
 #: The best single candidates of each mode that may sit on a panel, beside its average.
 _SINGLE_VOTERS = 2
-_SHARPNESSES = 2.0 ** np.arange(-3, 7.1, 0.5)
+_SHARPNESSES = 2.0 ** np.arange(-2, 8.1, 0.5)
+#: In the log likelihood: one standard error of the sharpness.
+_NEARLY_AS_LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,36 +74,38 @@ def mode_contenders(
     errors = (probabilities - np.eye(probabilities.shape[2])[truth]).reshape(len(candidates), -1)
 
     def contender(name: str, weights: Floats, members: tuple[Contender, ...] = ()) -> Contender:
+        used = weights > 0
         voter = Voter(name, mode, Chain((blended(steps, weights, points), Highest())))
-        votes = np.tensordot(weights, probabilities, 1).argmax(axis=1, keepdims=True)
+        votes = np.tensordot(weights[used], probabilities[used], 1).argmax(axis=1, keepdims=True)
         return Contender(
-            name, (voter,), votes, truth, float(np.square(weights @ errors).sum()), members=members
+            name,
+            (voter,),
+            votes,
+            truth,
+            float(np.square(weights[used] @ errors[used]).sum()),
+            members=members,
         )
 
     alone = [
         contender(c.name, weights) for c, weights in zip(candidates, np.eye(len(candidates)), strict=True)
     ]
 
-    def average(among: Mask) -> Contender:
-        weights = np.zeros(len(candidates))
-        weights[among] = blend_weights(errors[among])
-        members = tuple(alone[index] for index in np.flatnonzero(weights))
-        return contender(f"average of {len(members)}", weights, members) if members[1:] else members[0]
-
-    # Where LDA names every measurement rightly, nothing larger or more flexible can show that it is better.
-    linear = average(np.array([SHRINKAGE_LDA in candidate.name for candidate in candidates]))
-    return [linear if linear.hits.all() else average(np.ones(len(candidates), bool)), *alone]
+    weights = blend_weights(errors)
+    members = tuple(alone[index] for index in np.flatnonzero(weights))
+    return [contender(f"average of {len(members)}", weights, members) if members[1:] else members[0], *alone]
 
 
 def _calibrated(scores: Floats, truth: Indices) -> Softmax:
-    """The likeliest sharpness. Platt's softened targets keep it finite when every name is right."""
-    measurements, classes = scores.shape
-    targets = np.where(np.eye(classes, dtype=bool)[truth], measurements + 1, 1 / (classes - 1)) / (
-        measurements + 2
-    )
-    sharpnesses = _SHARPNESSES / max((scores - scores.mean(axis=1, keepdims=True)).std(), 1e-100)
-    likelihoods = [np.vdot(targets, log_softmax(sharpness * scores, axis=1)) for sharpness in sharpnesses]
-    return Softmax(float(sharpnesses[np.argmax(likelihoods)]))
+    """The least sharpness that is nearly the likeliest, which keeps it finite when every name is right."""
+    gaps = scores - scores.max(axis=1, keepdims=True)
+    sharpnesses = _SHARPNESSES / max(-np.median(np.partition(gaps, -2)[:, -2]), -1e-6 * gaps.min(), 1e-100)
+    likelihoods = np.empty(len(sharpnesses))
+    for index, sharpness in enumerate(sharpnesses):
+        odds = np.exp(np.maximum(sharpness * gaps, -50))
+        # The floor allows for a wrong label, which would otherwise blunt every answer.
+        floor = 1 / (len(truth) * scores.shape[1])
+        likelihoods[index] = np.log(odds[np.arange(len(truth)), truth] / odds.sum(axis=1) + floor).sum()
+    return Softmax(float(sharpnesses[np.argmax(likelihoods >= likelihoods.max() - _NEARLY_AS_LIKELY)]))
 
 
 def fusions(by_mode: Sequence[Sequence[Contender]]) -> Iterator[Contender]:

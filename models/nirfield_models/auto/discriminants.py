@@ -1,80 +1,119 @@
 """The methods that the search tries for classes. Each candidate gives one score a class."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from scipy import linalg
 
-from nirfield_models.arrays import Mask
-from nirfield_models.auto.candidates import Candidate, Family, SearchData
-from nirfield_models.auto.efforts import Effort
-from nirfield_models.auto.ridge import Components, kernel_ridge
-from nirfield_models.auto.treatments import treatments
+from nirfield_models.arrays import Floats, Indices, Mask
+from nirfield_models.auto.candidates import Candidate, SearchData, in_row_order
 from nirfield_models.discriminant.finlda import FiNLDA
 from nirfield_models.discriminant.lda import INLDA, LDA
 from nirfield_models.discriminant.scatter import crisp
 from nirfield_models.frozen.distances import Nearness
-from nirfield_models.frozen.steps import Affine, Chain
-from nirfield_models.regression.core import centred
+from nirfield_models.frozen.gaussian_process import MaternKernel
+from nirfield_models.frozen.steps import Affine, Chain, Step, Take
+from nirfield_models.preprocessing.folding import folded
+from nirfield_models.preprocessing.treatments import Treatment
+from nirfield_models.regression.calibrator import some_rows
+from nirfield_models.regression.components import Components
+from nirfield_models.regression.ridge import Ridge, nystrom_root, times_triangle
 from nirfield_models.splits import group_means
 
-SHRINKAGE_LDA = "shrinkage LDA"
+#: Fits steps that share work. It names the same ones, in the same order, for any rows.
+ClassMethod = Callable[[SearchData], dict[str, Step]]
+
 #: What is added to every variance within classes, as a share of their mean.
-_SHRINKAGES = (0.3, 0.03, 3e-3, 3e-4, 1e-5)
-#: Classes call for narrower kernels than quantities, which are nearly linear in the spectrum.
-_NARROWING = 15
+_SHRINKAGES = (0.1, 3e-3, 1e-4, 3e-6)
+_KERNEL_SHRINKAGE = 0.02
+#: Length scales, over the root mean square distance between two spectra, each with its penalty.
+_KERNELS = {"narrow": (0.5, 0.2), "wide": (1.5, 0.005)}
+#: With more rows, only this many carry a kernel (Nyström's method), so the time grows as the rows do.
+MOST_LANDMARKS = 1500
 _PAPER_COMPONENTS = 20
 
 
-def class_families(data: SearchData, effort: Effort, folds: Sequence[Mask]) -> Iterator[Family]:
-    for treatment in treatments(data.scans, data.breaks, effort):
-        treated = data.treated(treatment.step)
-        yield Family(treatment, treated, shrinkage_ldas, folds)
-        yield Family(treatment, treated, partial(by_distance, effort.gammas), folds)
-        if treatment.main and effort.window_steps:
-            yield Family(treatment, treated, discriminant_neighbours, folds)
+@dataclass(frozen=True, eq=False)
+class ScoreSpace:
+    """The data as principal components after a treatment. They use no label, so the folds share them."""
+
+    name: str
+    projection: Step
+    data: SearchData
+
+    @classmethod
+    def of(cls, data: SearchData, treatment: Treatment) -> Self:
+        """As in the field, a measurement's mean is taken before it is treated."""
+        components = Components.of(treatment.step(data.scans))
+        projection = folded([treatment.step, components.projection], data.X.shape[1])
+        return cls(treatment.name, projection, replace(data, X=projection(data.X), scans=components.scores))
+
+    def candidates(self, method: ClassMethod, folds: list[Mask]) -> list[Candidate]:
+        """Fitted on all rows, with predictions for those that `folds` hold out."""
+        by_fold = [
+            [step(self.data.X[fold]) for step in method(self.data.only(~fold)).values()] for fold in folds
+        ]
+        return [
+            Candidate(f"{self.name}, {name}", Chain((self.projection, step)), in_row_order(scores, folds))
+            for (name, step), *scores in zip(method(self.data).items(), *by_fold, strict=True)
+        ]
 
 
-def shrinkage_ldas(data: SearchData) -> list[Candidate]:
-    """Fitted on single scans, which show what noise to ignore."""
-    classes, centre = data.y[data.owners], data.scans.mean(axis=0)
-    scans = centred(data.scans)
-    means = group_means(scans, classes)
-    within = Components.of(scans - means[classes])
-    variances = np.square(within.scores).mean(axis=0)
-    # The share of the total variance gives classes without any scatter a nearest-mean rule.
-    typical = variances.sum() / len(centre) + 1e-9 * scans.var(axis=0).mean() or 1.0
-    priors = np.log(np.bincount(data.y) / len(data.y))
-    candidates = []
+def shrinkage_ldas(data: SearchData) -> dict[str, Step]:
+    means, axes, variances, typical = _scatter(data)
+    centre, priors = data.scans.mean(axis=0), np.log(np.bincount(data.y) / len(data.y))
+    ldas: dict[str, Step] = {}
     for shrinkage in _SHRINKAGES:
-        added = shrinkage * typical
-        slopes = (means - (means @ within.axes * (variances / (variances + added))) @ within.axes.T) / added
-        offsets = priors - np.vecdot(slopes, means / 2 + centre)
-        candidates.append(Candidate(f"{SHRINKAGE_LDA} ({shrinkage:g})", Affine(slopes.T, offsets)))
-    return candidates
+        slopes = ((means - centre) @ axes / (variances + shrinkage * typical)) @ axes.T
+        offsets = priors - np.vecdot(slopes, (means + centre) / 2)
+        ldas[f"shrinkage LDA ({shrinkage:g})"] = Affine(slopes.T, offsets)
+    return ldas
 
 
-def by_distance(gammas: tuple[float, ...], data: SearchData) -> list[Candidate]:
-    """Fitted on measurements, since a measurement is what they will be asked about."""
-    components = Components.of(data.X)
-    projection, points = components.space()
-    candidates = [Candidate(f"{k}-NN", Chain((projection, Nearness(points, data.y, k)))) for k in (1, 3)]
-    for gamma in _NARROWING * np.array(gammas):
-        fit = kernel_ridge(components, crisp(data.y), data.groups, gamma, balanced=True)
-        candidates.append(Candidate(f"balanced RBF ridge ({gamma:.2g})", fit.step))
-    return candidates
+def kernel_ridges(data: SearchData) -> dict[str, Step]:
+    """Of each class's indicator, with a Matérn kernel on the Mahalanobis distance within classes."""
+    _, axes, variances, typical = _scatter(data)
+    matrix = axes / np.sqrt(variances + _KERNEL_SHRINKAGE * typical)
+    whitening = Affine(matrix, -data.X.mean(axis=0) @ matrix)
+    rows, indicators = whitening(data.X), crisp(data.y)
+    landmarks, shares = some_rows(len(rows), MOST_LANDMARKS, data.seed), indicators.mean(axis=0)
+    ridges: dict[str, Step] = {}
+    for name, (length, penalty) in _KERNELS.items():
+        scale = np.full(rows.shape[1], np.sqrt(5 / 2 / (rows.var(axis=0).sum() or 1)) / length)
+        kernel = MaternKernel(whitening, scale, rows[landmarks] * scale, 1 / penalty)
+        duals = _duals(kernel.of_scores(rows), indicators - shares, landmarks)
+        ridges[f"{name} kernel ridge"] = Chain((kernel, Affine(duals, shares)))
+    return ridges
 
 
-def discriminant_neighbours(data: SearchData) -> list[Candidate]:
+def discriminant_neighbours(data: SearchData) -> dict[str, Step]:
     """The milk paper's pipelines, with distances to each class in place of the vote."""
-    components = Components.of(data.scans)
-    scores = components.scores[:, :_PAPER_COMPONENTS]
-    candidates = []
+    leading = Take(np.arange(min(_PAPER_COMPONENTS, data.X.shape[1])))
+    pipelines: dict[str, Step] = {}
     for name, discriminant in (("LDA", LDA()), ("iNLDA", INLDA()), ("FiNLDA", FiNLDA())):
-        discriminant.fit(scores, data.y[data.owners])
-        # The scores are centred, so the projection has no offset and the identity reads out its matrix.
-        projection = components.through(discriminant.transform(np.eye(scores.shape[1])))
-        candidates.append(
-            Candidate(f"{name} + 3-NN", Chain((projection, Nearness(projection(data.X), data.y, 3))))
-        )
-    return candidates
+        projection = Chain((leading, discriminant.fit(leading(data.scans), data.y[data.owners]).step_))
+        pipelines[f"{name} + 3-NN"] = Chain((projection, Nearness(projection(data.X), data.y, 3)))
+    return pipelines
+
+
+def _scatter(data: SearchData) -> tuple[Floats, Floats, Floats, float]:
+    """The class means, and the axes, variances and mean variance of single scans about them."""
+    classes = data.y[data.owners]
+    means = group_means(data.scans, classes)
+    within = data.scans - means[classes]
+    variances, axes = np.linalg.eigh(within.T @ within / len(within))
+    variances = np.maximum(variances, 0)
+    # The share of the total variance gives classes without any scatter a nearest-mean rule.
+    return means, axes, variances, float(variances.mean() + 1e-9 * data.scans.var(axis=0).mean()) or 1.0
+
+
+def _duals(covariances: Floats, targets: Floats, landmarks: Indices) -> Floats:
+    """The weight of each landmark, from each row's `covariances` with them, for noise of variance 1."""
+    if len(landmarks) == len(targets):
+        covariances.flat[:: len(targets) + 1] += 1
+        factor = linalg.cho_factor(covariances.T, overwrite_a=True, check_finite=False)
+        return np.ascontiguousarray(linalg.cho_solve(factor, targets, check_finite=False))
+    root = nystrom_root(covariances[landmarks])
+    return root @ Ridge.of(times_triangle(covariances, root), targets).slopes

@@ -1,42 +1,36 @@
-"""How large a search is. It depends on the effort and on the size of the data, never on a clock."""
+"""How large a search is. It depends on the effort and on the data, never on a clock."""
 
 from dataclasses import dataclass
 
 from nirfield_models.errors import ModelError
+from nirfield_models.preprocessing.treatments import NO_FILTER, Filter
+
+_SLOPE: Filter = (1, 17)
+_CURVATURE: Filter = (2, 17)
+_USUAL = (NO_FILTER, _SLOPE, (1, 7), _CURVATURE)
+_PUBLISHED = ("pls", "mw-pls", "opwc-pls", "mc-uve-pls", "mc-uve-spa", "mc-uve-spa-mw")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Effort:
-    #: Savitzky-Golay filters, each as its derivative and its points, tried with and without SNV.
-    filters: tuple[tuple[int, int], ...]
-    #: How many of the filters also meet the methods that must be refitted in every fold.
-    main_filters: int
-    #: RBF kernels, by their exponent at the mean squared distance between two spectra.
-    gammas: tuple[float, ...]
-    #: Into how many bands the axis is cut, to weigh each by its relevance.
-    bands: tuple[int, ...]
-    #: The steps in which a moving window crosses the axis. With none, the papers' methods are left out.
-    window_steps: int
-    #: Whether the papers' searches run in full.
+    """Savitzky-Golay filters, each tried without and with SNV, by the methods that they precede."""
+
+    #: Every method's. The first is none.
+    filters: tuple[Filter, ...]
+    narrow_bands: tuple[Filter, ...] = ()
+    multi_kernel: tuple[Filter, ...] = ()
+    local: tuple[Filter, ...] = ()
+    #: The papers' calibrations that are tried where the lab values are nearly exact.
+    selections: tuple[str, ...] = ()
+    #: Whether those are tried on any data, and the papers' classifiers too.
     exhaustive: bool = False
 
 
 EFFORTS = {
-    "quick": Effort(filters=((0, 1), (1, 17)), main_filters=1, gammas=(0.05,), bands=(12,), window_steps=0),
-    "normal": Effort(
-        filters=((0, 1), (1, 17), (1, 7), (2, 17)),
-        main_filters=2,
-        gammas=(0.02, 0.15),
-        bands=(10, 24),
-        window_steps=8,
-    ),
+    "quick": Effort((NO_FILTER, _SLOPE)),
+    "normal": Effort(_USUAL, (NO_FILTER,), (_SLOPE, _CURVATURE), (_SLOPE,), ("opwc-pls",)),
     "thorough": Effort(
-        filters=((0, 1), (1, 17), (1, 7), (2, 17), (0, 11), (1, 31), (2, 9), (2, 31)),
-        main_filters=4,
-        gammas=(0.003, 0.02, 0.15, 0.6),
-        bands=(10, 24, 48),
-        window_steps=16,
-        exhaustive=True,
+        (*_USUAL, (0, 11), (1, 31), (2, 9), (2, 31)), _USUAL, _USUAL, _USUAL, _PUBLISHED, exhaustive=True
     ),
 }
 

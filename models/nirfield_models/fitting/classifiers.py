@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 
-from nirfield_models.auto.blend import blended
 from nirfield_models.base import freeze
 from nirfield_models.discriminant.finlda import FiNLDA
 from nirfield_models.discriminant.knn import KNN
@@ -16,6 +15,7 @@ from nirfield_models.discriminant.scatter import Discriminant
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.frozen.panel import Panel, Voter
 from nirfield_models.frozen.steps import Chain
+from nirfield_models.preprocessing.folding import folded
 from nirfield_models.preprocessing.pca import PCA
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
 
@@ -75,7 +75,7 @@ def _discriminant_knn(name: str, discriminant: Discriminant, data: Prepared) -> 
         pipeline = make_pipeline(smoothing, PCA(20), clone(discriminant), KNN(3))
         pipeline[:-1].fit(own.scans.reshape(-1, points), data.truth.repeat(replicates))
         pipeline[-1].fit(pipeline[:-1].transform(own.means), data.truth)
-        projection = blended([freeze(pipeline[:-1])], np.ones(1), points)
+        projection = folded([freeze(pipeline[:-1])], points)
         voters.append(Voter(name, mode, Chain((projection, freeze(pipeline[-1])))))
         pipelines.append(pipeline)
     return Panel(tuple(voters)), tuple(pipelines)

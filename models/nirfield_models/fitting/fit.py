@@ -1,6 +1,7 @@
 """What one fit leaves behind."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,11 +12,13 @@ from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.frozen.blends import WeightedSum
 from nirfield_models.frozen.gate import Gate
+from nirfield_models.frozen.gaussian_process import Ensemble
 from nirfield_models.frozen.head import judged, sort_by_mode
 from nirfield_models.frozen.inputs import ModeInput, Readings
 from nirfield_models.frozen.judges.judge import Judge
 from nirfield_models.frozen.results import Results
-from nirfield_models.frozen.steps import Affine, Chain, Step, Take
+from nirfield_models.frozen.steps import Affine, Banded, Snv, Step, Take
+from nirfield_models.preprocessing.folding import folded
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +54,15 @@ def last_step(estimator: BaseEstimator) -> BaseEstimator:
 
 def columns_read(step: Step, points: int) -> Indices:
     """The points that a chain's selections keep, and that its first projection gives any weight."""
-    if isinstance(step, WeightedSum):
-        return np.unique(np.hstack([columns_read(term, points) for term in step.steps]))
     columns = np.arange(points)
-    for link in step.steps if isinstance(step, Chain) else (step,):
-        if isinstance(link, Affine):
-            return np.unique(
-                columns[link.matrix.reshape(len(columns), -1).any(axis=1)] if link.matrix.any() else columns
-            )
+    for link in folded([step], points).steps:
+        if isinstance(link, WeightedSum | Ensemble):
+            terms = compress(link.steps, link.weights)
+            return np.unique(np.hstack([columns[columns_read(term, len(columns))] for term in terms]))
+        if isinstance(link, Affine) and link.matrix.any():
+            return np.unique(columns[link.matrix.reshape(len(columns), -1).any(axis=1)])
         if isinstance(link, Take):
             columns = columns[link.columns]
+        elif not isinstance(link, Snv | Banded):
+            break
     return np.unique(columns)

@@ -8,10 +8,7 @@ from scipy import stats
 
 from nirfield_models.arrays import Array, Floats
 from nirfield_models.frozen.records import Figures
-
-
-def rmse(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
+from nirfield_models.regression.core import rmse as rmse
 
 
 def with_regression_figures(figures: Figures, reference: Floats, estimates: Floats) -> Figures:

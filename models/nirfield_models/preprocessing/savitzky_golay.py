@@ -8,6 +8,7 @@ from nirfield_models.arrays import Floats
 from nirfield_models.base import StepTransformer
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.steps import Banded
+from nirfield_models.preprocessing.axis import stretches
 
 
 class SavitzkyGolay(StepTransformer):
@@ -23,10 +24,14 @@ class SavitzkyGolay(StepTransformer):
         self.breaks = breaks
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        self.step_ = self.freeze(self._spectra(X).shape[1])
+        return self
+
+    def freeze(self, points: int) -> Banded:
         if self.window % 2 == 0 or not 0 <= self.derivative <= self.order < self.window:
             raise ModelError("Savitzky-Golay needs an odd window, and derivative <= order < window.")
-        self.step_ = Banded.of(self._filter, self._spectra(X).shape[1], self.window - 1, self.breaks)
-        return self
+        breaks = [start for start, _ in stretches(self.breaks, points)[1:]]
+        return Banded.of(self._filter, points, self.window - 1, breaks)
 
     def _filter(self, stretch: Floats) -> Floats:
         window = min(self.window, (stretch.shape[1] - 1) // 2 * 2 + 1)

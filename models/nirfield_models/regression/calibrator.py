@@ -63,6 +63,11 @@ def random_folds(samples: Indices, folds: int | None, seed: int) -> Indices:
     return grouped_folds(samples, folds, seed)
 
 
+def some_rows(rows: int, most: int, seed: int) -> Indices:
+    """At most so many, at random and ascending. With one seed, fewer rows are among any more."""
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])
+
+
 def require_at_least(minimum: int, **counts: object) -> None:
     for name, count in counts.items():
         if not isinstance(count, Integral) or int(count) < minimum:

@@ -80,6 +80,10 @@ def centred(X: Floats) -> Floats:
     return shifted
 
 
+def rmse(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
 def _precisions(X: Floats, subsets: Mask) -> Floats:
     """One over each column's variance in each subset, or zero where the column is constant."""
     variances = np.array([np.square(centred(X[subset])).mean(axis=0) for subset in subsets])

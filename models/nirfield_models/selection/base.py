@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,7 +8,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.base import StepTransformer
-from nirfield_models.errors import ModelError
 from nirfield_models.frozen.steps import Take
 from nirfield_models.parallel import one_blas_thread
 from nirfield_models.progress import track
@@ -39,10 +37,3 @@ def fit_cascade(selectors: Sequence[Selector], X: Floats, y: Floats, groups: Arr
     for selector in track(selectors, len(selectors), "Selecting wavelengths"):
         X = selector.fit(X, y, groups=groups).transform(X)
     return X
-
-
-def stretches(breaks: Sequence[int], columns: int) -> list[tuple[int, int]]:
-    """The first column and the end of each contiguous stretch of the axis."""
-    if not all(0 <= column < columns for column in breaks):
-        raise ModelError(f"breaks is {list(breaks)}. Give column numbers from 0 to {columns - 1}.")
-    return list(pairwise(sorted({0, *map(int, breaks), columns})))

@@ -5,9 +5,10 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.preprocessing.axis import stretches
 from nirfield_models.regression.mlr import MLR
 from nirfield_models.regression.pls import PLS
-from nirfield_models.selection.base import Selector, fit_cascade, stretches
+from nirfield_models.selection.base import Selector, fit_cascade
 
 #: Each window as offsets from its point. The paper calls the last three 2L, 2R and 3.
 WINDOWS = {"none": (0,), "left": (-1, 0), "right": (0, 1), "both": (-1, 0, 1)}

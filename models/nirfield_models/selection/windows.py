@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from nirfield_models.arrays import Floats, Indices
 from nirfield_models.parallel import parallel_map
+from nirfield_models.preprocessing.axis import stretches
 from nirfield_models.regression.calibrator import calibration, random_folds, require_at_least
 from nirfield_models.regression.cross_validation import CrossValidation
-from nirfield_models.selection.base import stretches
 
 #: The map's starts, and its widths, unless told otherwise.
 MAP_SIZE = 64

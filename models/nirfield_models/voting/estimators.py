@@ -12,7 +12,8 @@ from nirfield_models.base import StepClassifier
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.panel import tally
 from nirfield_models.splits import group_indices
-from nirfield_models.voting.search import Mode, VotingSearch, search_votes
+from nirfield_models.voting.modes import Mode
+from nirfield_models.voting.search import VotingSearch, search_votes
 from nirfield_models.voting.sets import Sets, prediction_rows
 
 

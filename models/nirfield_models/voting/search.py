@@ -2,45 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from numbers import Integral
-from typing import NamedTuple, Self
-
-import numpy as np
 
 from nirfield_models.arrays import Floats, Indices
-from nirfield_models.errors import ModelError
 from nirfield_models.frozen.neighbours import NearestNeighbours
 from nirfield_models.frozen.panel import Panel, Voter
 from nirfield_models.progress import track
 from nirfield_models.voting.filters import FilterSearch, search_filters
 from nirfield_models.voting.fusion import Election, Fusion, Member, best_fusion
+from nirfield_models.voting.modes import Mode
 from nirfield_models.voting.scores import Score, best_row
 from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.submodel import SubModel
 from nirfield_models.voting.windows import WindowSearch, search_windows
-
-
-class Mode(NamedTuple):
-    """The columns of one mode in a table of all modes. `breaks` count from the mode's first column."""
-
-    start: int
-    stop: int
-    breaks: tuple[int, ...]
-
-    @classmethod
-    def side_by_side(cls, widths: Sequence[int], breaks: Sequence[int], points: int) -> tuple[Self, ...]:
-        if not all(isinstance(width, Integral) and width > 0 for width in widths) or sum(widths) != points:
-            raise ModelError(f"modes must be widths that add up to the {points} columns, not {widths}.")
-        if not all(isinstance(column, Integral) and 0 <= column < points for column in breaks):
-            raise ModelError(f"breaks must be columns below {points}, not {breaks}.")
-        return tuple(
-            cls(start, stop, tuple(sorted({int(b) - start for b in breaks if start < b < stop})))
-            for start, stop in pairwise(np.cumsum([0, *widths]).tolist())
-        )
-
-    def of(self, X: Floats) -> Floats:
-        return X[:, self.start : self.stop]
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@ import numpy as np
 from nirfield_models.auto.blend import blend_weights, blended
 from nirfield_models.auto.efforts import EFFORTS
 from nirfield_models.auto.leaderboard import windows_of
-from nirfield_models.auto.treatments import treatments
 from nirfield_models.frozen.distances import Rbf
 from nirfield_models.frozen.steps import Affine, Chain, Snv, Take
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
+from nirfield_models.preprocessing.treatments import treatments
 
 
 def test_equals_share_the_weight_and_a_poor_candidate_gets_none():
@@ -31,13 +31,13 @@ def test_folding_keeps_the_function_and_leaves_one_product():
     ]
     for weights in np.array([[0.3, 0.7, 0, 0], [0, 0, 0, 1], [0.1, 0.2, 0.3, 0.4]]):
         np.testing.assert_allclose(blended(steps, weights, 30)(X), weights @ [step(X) for step in steps])
-    assert isinstance(blended(steps, np.array([0.3, 0.7, 0, 0]), 30), Affine)
+    assert [type(step) for step in blended(steps, np.array([1.0, 0, 0, 0]), 30).steps] == [Affine]
 
 
 def test_no_filter_reaches_across_a_break():
     X = np.random.default_rng(0).normal(size=(4, 120))
     changed = X + (np.arange(120) >= 50)
-    filters = [t.step for t in treatments(X, (50,), EFFORTS["thorough"]) if "SNV" not in t.name]
+    filters = [t.step for t in treatments(X, (50,), EFFORTS["thorough"].filters) if "SNV" not in t.name]
     assert len(filters) == 8
     for step in filters:
         np.testing.assert_array_equal(step(X)[:, :50], step(changed)[:, :50])
@@ -45,7 +45,7 @@ def test_no_filter_reaches_across_a_break():
 
 def test_a_treatment_that_leaves_only_rounding_error_is_dropped():
     offsets = np.linspace(0, 1, 40) ** 2 + np.arange(5)[:, None] / 3
-    assert [treatment.name for treatment in treatments(offsets, (), EFFORTS["normal"])] == ["raw"]
+    assert [treatment.name for treatment in treatments(offsets, (), EFFORTS["normal"].filters)] == ["raw"]
 
 
 def test_windows_end_at_gaps_and_breaks():

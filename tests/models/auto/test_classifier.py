@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from joblib import parallel_config
@@ -5,6 +7,7 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.common import load
+from nirfield_models.auto import discriminants
 from nirfield_models.auto.candidates import SearchData
 from nirfield_models.auto.classifier import AutoClassifier
 from nirfield_models.auto.discriminants import shrinkage_ldas
@@ -25,11 +28,11 @@ def scans(samples, points=12, apart=3.0, classes=3, seed=0):
 def test_shrinkage_lda_equals_scikit_learn():
     class Shrunk(EmpiricalCovariance):
         def fit(self, X):
-            super().fit(X).covariance_ += 0.3 * np.trace(self.covariance_) / X.shape[1] * np.eye(X.shape[1])
+            super().fit(X).covariance_ += 0.1 * np.trace(self.covariance_) / X.shape[1] * np.eye(X.shape[1])
 
     X, y, _ = scans(7, points=30, apart=0.2)
     rows = np.arange(len(X))
-    ours = shrinkage_ldas(SearchData(X, y, rows, (), 0, X, rows))[0].step
+    ours = shrinkage_ldas(SearchData(X, y, rows, (), 0, X, rows))["shrinkage LDA (0.1)"]
     theirs = LinearDiscriminantAnalysis("lsqr", covariance_estimator=Shrunk()).fit(X, y)
     new = scans(20, points=30, apart=0.2, seed=1)[0]
     np.testing.assert_allclose(Softmax(1.0)(ours(new)), theirs.predict_proba(new), atol=1e-8)
@@ -42,7 +45,24 @@ def test_names_the_oil_of_every_mayonnaise(data):
     assert model.score(X[test].reshape(14, 3, -1).mean(axis=1), y[test][::3]) == 1
 
 
-def test_classes_that_no_plane_parts():
+def test_names_every_drink_though_a_few_lie_far_from_the_rest(data):
+    _, X, columns = load("drinks/nirscan.csv")
+    y, samples, triplicates = columns["label"], columns["sample"], np.arange(len(X)) // 3
+    test = np.char.endswith(samples, "1")
+    model = AutoClassifier().fit(X[~test], y[~test], samples[~test], triplicates[~test])
+    assert model.score(X[test].reshape(32, 3, -1).mean(axis=1), y[test][::3]) == 1
+
+
+def test_a_very_fine_axis_is_binned():
+    X, y, samples = scans(12, points=20_000, apart=0.3)
+    model = AutoClassifier("quick").fit(X, y, samples, samples)
+    assert model.score(*scans(30, points=20_000, apart=0.3, seed=1)[:2]) == 1
+    assert len(pickle.dumps(model.panel_)) < 1_000_000
+
+
+@pytest.mark.parametrize("landmarks", [150, 60])
+def test_classes_that_no_plane_parts(monkeypatch, landmarks):
+    monkeypatch.setattr(discriminants, "MOST_LANDMARKS", landmarks)
     X = np.random.default_rng(0).uniform(-1, 1, (400, 2))
     y = np.where(X.prod(axis=1) > 0, "alike", "opposed")
     assert AutoClassifier("quick").fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.9
@@ -71,7 +91,7 @@ def test_replicates_do_not_flatter_labels_of_noise():
     assert AutoClassifier("quick").fit(X, y, samples).leaderboard_[0].score < 0.55
 
 
-def test_a_unit_is_judged_by_its_mean():
+def test_a_measurement_is_judged_by_its_mean():
     rng, measurements = np.random.default_rng(0), np.arange(40).repeat(25)
     X = (measurements % 2)[:, None] + rng.normal(size=(1000, 2))
     assert (
@@ -112,6 +132,6 @@ def test_groups_may_hold_several_classes():
     ("given", "message"),
     [({"measurements": np.arange(18) % 3}, "one measurement differ"), ({"groups": [1, 2]}, "18 spectra")],
 )
-def test_bad_units_and_groups_are_named(given, message):
+def test_bad_measurements_and_groups_are_named(given, message):
     with pytest.raises(ModelError, match=message):
         AutoClassifier().fit(*scans(6)[:2], **given)

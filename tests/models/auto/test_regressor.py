@@ -5,6 +5,7 @@ import pytest
 from joblib import parallel_config
 
 from benchmarks.common import load
+from nirfield_models.auto import regressor
 from nirfield_models.auto.regressor import AutoRegressor
 from nirfield_models.designs import kennard_stone
 from nirfield_models.errors import ModelError
@@ -75,7 +76,7 @@ def test_thorough_lists_every_published_method_and_shows_their_progress():
     assert len(windows["raw, MW-PLS"]) == 1
     assert len(windows) == len(board)
     assert [entry.score for entry in board] == sorted(entry.score for entry in board)
-    assert any(len(stages) > 1 and "exhaustive" in stages[0] for stages in heard)
+    assert any(len(stages) > 1 and "published" in stages[0] for stages in heard)
 
 
 def test_tasks_pickle_for_a_cluster(monkeypatch):
@@ -84,21 +85,56 @@ def test_tasks_pickle_for_a_cluster(monkeypatch):
 
     X, y = mixtures(8, 12)
     local = AutoRegressor().fit(X, y).predict(X)
-    monkeypatch.setattr("nirfield_models.auto.candidates.parallel_map", shipped)
+    monkeypatch.setattr("nirfield_models.auto.regressor.parallel_map", shipped)
     np.testing.assert_allclose(AutoRegressor().fit(X, y).predict(X), local)
 
 
 @pytest.mark.parametrize(("rows", "points"), [(3, 40), (6, 8), (7, 2), (6, 1)])
-def test_tiny_sets_fit(rows, points):
-    X, y = mixtures(rows, points)
-    assert rmse(AutoRegressor().fit(X, y).predict(X) - y) <= y.std()
+def test_tiny_sets_find_a_clear_signal(rows, points):
+    rng = np.random.default_rng(0)
+    y = np.append(np.linspace(0, 1, rows), rng.uniform(size=20))
+    X = np.outer(y, rng.uniform(1, 2, points)) + rng.normal(0, 0.003, (len(y), points))
+    assert rmse(AutoRegressor().fit(X[:rows], y[:rows]).predict(X[rows:]) - y[rows:]) < 0.1 * y.std()
 
 
-def test_constant_columns_and_a_single_sample_that_differs():
-    X, _ = mixtures(12)
-    X[:, :25] = 2
-    for y in (X[:, 30], np.eye(12)[0]):
-        assert rmse(AutoRegressor().fit(X, y).predict(X) - y) <= y.std()
+def test_constant_columns_are_ignored():
+    X, _ = mixtures(60)
+    X[:, :25], y = 2, X[:, 30]
+    assert rmse(AutoRegressor().fit(X[:12], y[:12]).predict(X[12:]) - y[12:]) < 0.05 * y.std()
+
+
+def test_a_single_sample_that_differs_does_not_spoil_the_rest():
+    X, _ = mixtures(60)
+    assert np.abs(np.median(AutoRegressor().fit(X[:12], np.eye(12)[0]).predict(X[12:]))) < 1 / 12
+
+
+def test_a_noisy_end_of_the_axis_is_ignored():
+    X, y = mixtures(80, 200)
+    X[:, 180:] += np.random.default_rng(1).normal(0, 20, (80, 20))
+    assert rmse(AutoRegressor().fit(X[:20], y[:20]).predict(X[20:]) - y[20:]) < 0.1 * y.std()
+
+
+def test_many_rows_meet_only_a_shortlist(monkeypatch):
+    monkeypatch.setattr(regressor, "_MANY_ROWS", 60)
+    X, y = mixtures(150)
+    model = AutoRegressor().fit(X[:100], y[:100])
+    assert len([entry for entry in model.leaderboard_ if "Gaussian" in entry.name]) == 2
+    assert rmse(model.predict(X[100:]) - y[100:]) < 0.02 * y.std()
+
+
+def test_a_very_fine_axis_is_binned():
+    X, y = mixtures(60, 30_000)
+    model = AutoRegressor("quick").fit(X[:20], y[:20])
+    assert rmse(model.predict(X[20:]) - y[20:]) < 0.01 * y.std()
+    assert len(pickle.dumps(model.step_)) < 2_000_000
+
+
+def test_two_wavelengths_are_found_where_they_are_the_lab_value(data):
+    _, X, columns = load("corn/m5.csv")
+    y = columns["moisture"].astype(float)
+    model = AutoRegressor().fit(X[::2], y[::2])
+    assert "OPWC" in model.leaderboard_[0].name
+    assert rmse(model.predict(X[1::2]) - y[1::2]) < 0.001
 
 
 def test_the_units_of_spectra_and_target_do_not_matter():

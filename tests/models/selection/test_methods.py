@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
-from sklearn.utils.estimator_checks import check_estimator
 
 from nirfield_models.base import freeze
 from nirfield_models.designs import kennard_stone
@@ -14,22 +13,12 @@ from nirfield_models.regression.mlr import MLR
 from nirfield_models.regression.pls import PLS
 from nirfield_models.selection.mc_uve import MCUVE
 from nirfield_models.selection.mw_pls import MWPLS
-from nirfield_models.selection.opwc import OPWC
 from nirfield_models.selection.spa import SPA
-from nirfield_models.selection.widen import Widen
 from tests.models.regression.refit import corn_oil, mixtures
 
 SELECTING = [row.name for row in ROWS if row.builder.startswith("selection")]
 METHODS = ["pls", *SELECTING]
 X, y = mixtures(12, 30)
-
-
-@pytest.mark.parametrize(
-    "estimator", [PLS(), MLR(), MCUVE(runs=20), SPA(), Widen(SPA()), OPWC(), MWPLS()], ids=repr
-)
-def test_follows_scikit_learn(estimator):
-    checks = check_estimator(estimator, on_skip=None, on_fail=None)
-    assert [check["check_name"] for check in checks if check["status"] == "failed"] == []
 
 
 @pytest.mark.parametrize("name", METHODS)

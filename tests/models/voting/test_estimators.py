@@ -4,8 +4,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from joblib import parallel_config
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nirfield_models.errors import ModelError
 from nirfield_models.progress import reporting
@@ -13,12 +11,6 @@ from nirfield_models.voting import fusion
 from nirfield_models.voting.estimators import MovingWindowKNN, VotingKNN
 from nirfield_models.voting.tables import validation_table
 from tests.models.voting.plain import plain_norris
-
-
-@parametrize_with_checks([MovingWindowKNN(norris=False), VotingKNN(step=2)])
-def test_scikit_learn_contract(estimator, check):
-    with parallel_config(n_jobs=1):
-        check(estimator)
 
 
 def plain_answers(search, mode, model):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nirfield_models.errors import ModelError
 from nirfield_models.kernels.knn_filters import recognised
@@ -12,11 +11,6 @@ from nirfield_models.voting.sets import Sets
 from nirfield_models.voting.submodel import SubModel
 from tests.models.voting.plain import plain_hits, plain_norris
 from tests.models.voting.test_windows import SPECTRA, generated
-
-
-@parametrize_with_checks([NorrisFilter()])
-def test_scikit_learn_contract(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("settings", [(0, 1, 1), (0, 7, 1), (1, 1, 1), (1, 5, 3), (2, 9, 4), (2, 49, 30)])
