@@ -42,7 +42,7 @@ class Method:
 
 
 METHODS = (
-    Method("auto", "class", "fitting.classifiers:auto", ("effort",), ("thorough",)),
+    Method("auto", "class", "fitting.classifiers:auto", ("effort", "preprocess"), ("thorough",)),
     Method("finlda-knn", "class", "fitting.classifiers:finlda_knn", ("as_published",)),
     Method("inlda-knn", "class", "fitting.classifiers:inlda_knn"),
     Method("lda-knn", "class", "fitting.classifiers:lda_knn"),
@@ -50,10 +50,10 @@ METHODS = (
     Method("voting-knn", "class", "fitting.classifiers:voting_knn", ("effort",), EFFORTS),
     # The gate is the whole model, so there is nothing to build.
     Method(ONE_CLASS, "class", ""),
-    Method("auto", "quantity", "fitting.regressors:auto", ("effort",), ("thorough",)),
+    Method("auto", "quantity", "fitting.regressors:auto", ("effort", "preprocess"), ("thorough",)),
     Method("pls", "quantity", "fitting.regressors:pls", ("factors",)),
-    Method("gaussian-process", "quantity", "fitting.regressors:gaussian_process"),
-    Method("local-pls", "quantity", "fitting.regressors:local_pls"),
+    Method("gaussian-process", "quantity", "fitting.regressors:gaussian_process", ("preprocess",)),
+    Method("local-pls", "quantity", "fitting.regressors:local_pls", ("preprocess",)),
     Method("mw-pls", "quantity", "selection.methods:mw_pls", (), EFFORTS),
     Method("opwc-pls", "quantity", "selection.methods:opwc_pls"),
     Method("mc-uve-pls", "quantity", "selection.methods:mc_uve_pls"),

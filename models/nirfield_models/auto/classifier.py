@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from nirfield_models.arrays import Floats, Indices, Mask
-from nirfield_models.auto.candidates import SearchData
+from nirfield_models.auto.candidates import Candidate, SearchData
 from nirfield_models.auto.contest import Contender, fusions, mode_contenders, winner
 from nirfield_models.auto.discriminants import (
     ScoreSpace,
@@ -25,7 +25,7 @@ from nirfield_models.frozen.blends import Highest
 from nirfield_models.frozen.panel import Panel, Voter, tally
 from nirfield_models.frozen.steps import Chain
 from nirfield_models.parallel import one_blas_thread, parallel_map
-from nirfield_models.preprocessing.treatments import NO_FILTER, treatments
+from nirfield_models.preprocessing.treatments import treatments
 from nirfield_models.progress import track
 from nirfield_models.splits import group_indices, group_means, grouped_folds
 from nirfield_models.voting.modes import Mode
@@ -39,7 +39,8 @@ class AutoClassifier(StepClassifier):
     """Searches preprocessing, methods, modes and their fusion for the best way to name a class.
 
     `effort` is `quick`, `normal` or `thorough`. `modes` are the widths of the modes, which stand side by
-    side in X. `breaks` are the columns of X at which a new contiguous stretch begins.
+    side in X. `breaks` are the columns of X at which a new contiguous stretch begins. Without
+    `preprocess`, the spectra are taken as they are.
 
     Fitting sets `panel_`, which may leave modes out, and `leaderboard_`, best first. Its accuracies chose
     the model, so they flatter it; they are NaN if no class has a second sample to be judged on.
@@ -51,11 +52,13 @@ class AutoClassifier(StepClassifier):
         modes: Sequence[int] | None = None,
         breaks: Sequence[int] = (),
         random_state: int = 0,
+        preprocess: bool = True,
     ) -> None:
         self.effort = effort
         self.modes = modes
         self.breaks = breaks
         self.random_state = random_state
+        self.preprocess = preprocess
 
     def fit(
         self,
@@ -70,7 +73,7 @@ class AutoClassifier(StepClassifier):
 
         `measurements`, also named `units`, gives each scan's. The scans of one must share a group.
         """
-        effort = effort_named(self.effort)
+        effort = effort_named(self.effort, self.preprocess)
         X, classes = self._labelled(X, y)
         self.modes_ = Mode.side_by_side(
             [X.shape[1]] if self.modes is None else self.modes, self.breaks, X.shape[1]
@@ -115,7 +118,8 @@ def _search_mode(data: SearchData, mode: int, effort: Effort, folds: list[Mask])
     """Once every name is right, nothing larger or more flexible can show that it is better."""
     tried = treatments(data.scans, data.breaks, effort.filters)
     spaces = list(parallel_map(partial(ScoreSpace.of, data), tried, "Preprocessing"))
-    truth, candidates = data.y[np.any(folds, axis=0)], []
+    truth = data.y[np.any(folds, axis=0)]
+    candidates: list[Candidate] = []
     for method in (shrinkage_ldas, kernel_ridges, *[discriminant_neighbours] * effort.exhaustive):
         fit = partial(ScoreSpace.candidates, method=method, folds=folds)
         candidates += chain.from_iterable(parallel_map(fit, spaces, "Trying methods"))
@@ -130,7 +134,7 @@ def _without_search(data: SearchData, modes: Sequence[Mode]) -> tuple[Panel, lis
     voters = []
     for index, mode in enumerate(modes):
         own = _in_mode(data, mode)
-        space = ScoreSpace.of(own, treatments(own.scans, own.breaks, [NO_FILTER])[0])
+        space = ScoreSpace.of(own, treatments(own.scans, own.breaks, ())[0])
         name, lda = next(iter(shrinkage_ldas(space.data).items()))
         voters.append(Voter(name, index, Chain((space.projection, lda, Highest()))))
     return Panel(tuple(voters)), [Entry(voter.name, np.nan, True, mode=voter.mode) for voter in voters]

@@ -1,6 +1,6 @@
 """How large a search is. It depends on the effort and on the data, never on a clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nirfield_models.errors import ModelError
 from nirfield_models.preprocessing.treatments import NO_FILTER, Filter
@@ -35,7 +35,8 @@ EFFORTS = {
 }
 
 
-def effort_named(name: str) -> Effort:
+def effort_named(name: str, preprocess: bool) -> Effort:
     if name not in EFFORTS:
         raise ModelError(f"There is no effort {name!r}. Choose from {', '.join(EFFORTS)}.")
-    return EFFORTS[name]
+    effort = EFFORTS[name]
+    return effort if preprocess else replace(effort, filters=(), multi_kernel=(), local=(NO_FILTER,))

@@ -33,20 +33,27 @@ class AutoRegressor(Calibrator, UncertainRegressor):
     """Searches preprocessing, wavelengths and methods for one quantity, and averages the best few.
 
     `effort` is `quick`, `normal` or `thorough`. `breaks` are the columns at which a new contiguous
-    stretch of the axis begins.
+    stretch of the axis begins. Without `preprocess`, the spectra are taken as they are.
 
     Fitting sets `leaderboard_`, best first, and `rmsecv_`. Those errors chose the model, so they flatter it.
     """
 
     step_: Ensemble
 
-    def __init__(self, effort: str = "normal", breaks: Sequence[int] = (), random_state: int = 0) -> None:
+    def __init__(
+        self,
+        effort: str = "normal",
+        breaks: Sequence[int] = (),
+        random_state: int = 0,
+        preprocess: bool = True,
+    ) -> None:
         self.effort = effort
         self.breaks = breaks
         self.random_state = random_state
+        self.preprocess = preprocess
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        effort = effort_named(self.effort)
+        effort = effort_named(self.effort, self.preprocess)
         data = SearchData(*self._calibration(X, y, groups), tuple(self.breaks), self.random_state)
         with one_blas_thread():
             candidates = _search(data, effort)

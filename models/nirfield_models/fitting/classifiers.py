@@ -51,7 +51,7 @@ def voting_knn(data: Prepared, seed: int, effort: str) -> Election:
     return _window_knn(VotingKNN, data, seed, effort)
 
 
-def auto(data: Prepared, seed: int, effort: str) -> Election:
+def auto(data: Prepared, seed: int, effort: str, preprocess: str) -> Election:
     from nirfield_models.auto.classifier import AutoClassifier
 
     most = max(data.replicates)
@@ -59,7 +59,7 @@ def auto(data: Prepared, seed: int, effort: str) -> Election:
         [m.scans[:, np.arange(most) % m.scans.shape[1]] for m in data.measurements], axis=2
     )
     owners = np.arange(len(scans)).repeat(most)
-    search = AutoClassifier(effort=effort, **_side_by_side(data), random_state=seed)
+    search = AutoClassifier(effort, **_side_by_side(data), random_state=seed, preprocess=not preprocess)
     search.fit(np.concatenate(scans), data.truth[owners], data.groups[owners], owners)
     return search.panel_, (search,)
 

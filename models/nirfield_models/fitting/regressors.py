@@ -34,20 +34,29 @@ autoscaled_pls = partial(pls, scale=True)
 
 
 def gaussian_process(
-    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int
+    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int, preprocess: str
 ) -> Pipeline:
-    return make_pipeline(GaussianProcess(breaks=breaks, random_state=seed).fit(X, y, groups))
+    process = GaussianProcess(breaks=breaks, random_state=seed, preprocess=not preprocess)
+    return make_pipeline(process.fit(X, y, groups))
 
 
-def local_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
-    """On the first derivative, since baselines would otherwise decide which spectra are near."""
-    slope = SavitzkyGolay(
-        *((17, 2, 1) if np.shape(X)[1] >= _FEWEST_TO_DIFFERENTIATE else (1, 0, 0)), tuple(breaks)
-    )
+def local_pls(
+    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int, preprocess: str
+) -> Pipeline:
+    """By default on the first derivative, since baselines would otherwise decide which spectra are near."""
+    if preprocess or np.shape(X)[1] < _FEWEST_TO_DIFFERENTIATE:
+        return make_pipeline(LocalPLS(random_state=seed).fit(X, y, groups))
+    slope = SavitzkyGolay(17, 2, 1, tuple(breaks))
     return make_pipeline(slope, LocalPLS(random_state=seed).fit(slope.fit_transform(X), y, groups))
 
 
 def auto(
-    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int, effort: str
+    X: Floats,
+    y: Floats,
+    groups: ArrayLike | None,
+    breaks: Sequence[int],
+    seed: int,
+    effort: str,
+    preprocess: str,
 ) -> Pipeline:
-    return make_pipeline(AutoRegressor(effort=effort, breaks=breaks, random_state=seed).fit(X, y, groups))
+    return make_pipeline(AutoRegressor(effort, breaks, seed, preprocess=not preprocess).fit(X, y, groups))

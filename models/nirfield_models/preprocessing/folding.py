@@ -42,7 +42,7 @@ def _product(before: Step, after: Affine, points: int) -> Affine | None:
 def _width_after(step: Step, points: int) -> int:
     match step:
         case Affine():
-            return step.matrix.shape[-1]
+            return int(step.matrix.shape[-1])
         case Take():
             return len(step.columns)
         case Bins():

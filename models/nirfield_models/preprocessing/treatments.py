@@ -1,6 +1,6 @@
 """The preprocessing that methods try by themselves. None of it learns from the data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -38,19 +38,22 @@ class Treatment:
         return not self.normalised and self.filter == NO_FILTER
 
 
-def treatments(X: Floats, breaks: Sequence[int], filters: Iterable[Filter]) -> list[Treatment]:
-    """Each filter without and with SNV, if it leaves the spectra something to differ by."""
+def treatments(X: Floats, breaks: Sequence[int], filters: Sequence[Filter]) -> list[Treatment]:
+    """Each filter without and with SNV, if it leaves the spectra something to differ by.
+
+    No filters at all give just the spectra as they are.
+    """
     bins, breaks = binning(breaks, X.shape[1], MOST_POINTS)
     points = len(bins.edges) - 1
     binned = (bins,) * (points < X.shape[1])
     found: dict[str, Treatment] = {}
-    for derivative, width in filters:
+    for derivative, width in filters or [NO_FILTER]:
         # A filter spans at most a third of the axis, so a few LED bands get plain differences.
         window = min(width, max(points // 6 * 2 + 1, 3))
         filtered: dict[str, Step] = {}
         if window > 1:
             filtered[f"{_FILTER_NAMES[derivative]} ({window})"] = _filter(derivative, window, points, breaks)
-        for steps in (filtered, {"SNV": Snv(), **filtered}):
+        for steps in (filtered, {"SNV": Snv(), **filtered}) if filters else (filtered,):
             name, step = " + ".join(steps) or "raw", Chain((*binned, *steps.values()))
             found.setdefault(
                 name, Treatment(name, step, bins.edges, breaks, "SNV" in steps, (derivative, width))

@@ -63,22 +63,29 @@ class GaussianProcess(Calibrator, UncertainRegressor):
     """A Gaussian process with a linear and a Matérn kernel on each of six preprocessings of the spectra.
 
     The axis is cut into so many `bands`, each weighted by its relevance; 1 leaves it whole. `breaks` are
-    the columns at which a new contiguous stretch of the axis begins.
+    the columns at which a new contiguous stretch of the axis begins. Without `preprocess`, the spectra
+    are taken as they are.
 
     Fitting sets `rmsecv_`, with each of the groups left out in turn, in closed form.
     """
 
     step_: Posterior
 
-    def __init__(self, bands: int = 10, breaks: Sequence[int] = (), random_state: int = 0) -> None:
+    def __init__(
+        self, bands: int = 10, breaks: Sequence[int] = (), random_state: int = 0, preprocess: bool = True
+    ) -> None:
         self.bands = bands
         self.breaks = breaks
         self.random_state = random_state
+        self.preprocess = preprocess
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         require_at_least(1, bands=self.bands)
         X, y, samples = self._calibration(X, y, groups)
-        views = [View.of(each, X, y, samples, self.bands) for each in treatments(X, self.breaks, _FILTERS)]
+        views = [
+            View.of(each, X, y, samples, self.bands)
+            for each in treatments(X, self.breaks, _FILTERS * self.preprocess)
+        ]
         self.step_, predictions = fit_process(views, y, samples, self.random_state)
         self.rmsecv_ = rmse(predictions - y)
         return self

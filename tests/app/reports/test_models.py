@@ -26,6 +26,8 @@ OWN_FIGURES = {
     "voting-knn": VOTING,
     "pls": ["PLS factors"],
     "mdw-pls": ["PLS factors"],
+    "gaussian-process": [],
+    "local-pls": [],
     "mw-pls": ["MW-PLS windows", "PLS factors"],
     "opwc-pls": ["OPWC partners", "PLS factors"],
     "mc-uve-pls": [*MC_UVE, "PLS factors"],

@@ -108,6 +108,11 @@ def test_a_single_sample_that_differs_does_not_spoil_the_rest():
     assert np.abs(np.median(AutoRegressor().fit(X[:12], np.eye(12)[0]).predict(X[12:]))) < 1 / 12
 
 
+def test_a_labs_own_preprocessing_gets_none_added():
+    names = [entry.name for entry in AutoRegressor(preprocess=False).fit(*mixtures(20)).leaderboard_]
+    assert {name.split(",")[0] for name in names if "average" not in name} == {"raw"}
+
+
 def test_a_noisy_end_of_the_axis_is_ignored():
     X, y = mixtures(80, 200)
     X[:, 180:] += np.random.default_rng(1).normal(0, 20, (80, 20))
