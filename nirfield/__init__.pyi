@@ -7,9 +7,11 @@ from .instruments import connect as connect
 from .modelling.combine import combine as combine
 from .modelling.predict import predict as predict
 from .modelling.recipe import Recipe as Recipe
+from .modelling.select import select as select
 from .modelling.train import Training as Training
 from .modelling.train import train as train
 from .modelling.transfer import transfer as transfer
+from .modelling.update import update as update
 from .modelling.validate import Validation as Validation
 from .modelling.validate import validate as validate
 from .modelling.validate import validate_heads as validate_heads

@@ -9,6 +9,7 @@ from nirfield_models.words import some_of as some_of
 _OPTIONS = {
     "axis": "--axis",
     "axis_unit": "--axis-unit",
+    "bias_only": "--bias-only",
     "decimal": "--decimal",
     "layout": "--layout",
     "name_pattern": "--name-pattern",

@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from nirfield import Project, connect, predict, train, transfer
+from nirfield import Project, connect, predict, train, transfer, update
 from nirfield.measuring import Bench, ControlRun, FieldCheck, Study, run_unattended
 from nirfield_drivers.formats import write_spectra
 from nirfield_simulators.scenarios import SCENARIOS
@@ -38,6 +38,9 @@ def store_models(folder):
     (original,) = study("milk", 20, seed=1)
     tilted = replace(original, values=original.values * (1 + original.axis / 20_000))
     models["transferred"] = transfer(models["selection"], tilted, original)
+    (biased,) = study("milk", 20, seed=3)
+    biased.columns["fat"] = [str(float(cell) + 0.5) for cell in biased.columns["fat"]]
+    models["corrected"] = update(models["selection"], biased, bias_only=True)
     for name, model in models.items():
         scenario = MODELS.get(name, MODELS["selection"])[0]
         ids = [sample.id for sample in SCENARIOS[scenario].study(4)] + [SCENARIOS[scenario].counterfeits[0]]

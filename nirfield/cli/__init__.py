@@ -24,7 +24,9 @@ COMMANDS = {
     "predict": "predict",
     "validate": "validate",
     "combine": "combine",
+    "update": "update",
     "transfer": "transfer",
+    "select": "select",
     "simulate": "simulate",
 }
 

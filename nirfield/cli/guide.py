@@ -59,6 +59,8 @@ class Guide:
         for run, scan in self._follow(checks):
             if scan is None and len(checks) > 1 and isinstance(run, FieldCheck) and (result := run.result):
                 _say(f"{result.sample}: {headline(result)} {answer(result)}")
+        if checks[-1].alarm:
+            _say(f"Alarm: {checks[-1].alarm}")
         finish_with_results([result for check in checks for result in check.results], model, as_json)
 
     def check_instrument(self, control: ControlRun, as_json: bool) -> NoReturn:

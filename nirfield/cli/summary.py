@@ -14,6 +14,7 @@ import click
 from nirfield.cli.loading import print_notes
 from nirfield.text import printable
 from nirfield.wording.authenticity import challenge_table, detection_limits, detection_table
+from nirfield.wording.health import day_table, health_facts
 from nirfield.wording.models import (
     Table,
     cautions,
@@ -26,6 +27,7 @@ from nirfield.wording.models import (
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Figures
+from nirfield_models.monitoring.history import History
 
 _MOST_LIMITS = 10
 _NARROWEST = 18
@@ -35,6 +37,8 @@ class Tested(NamedTuple):
     head: Head
     figures: Figures
     notes: Sequence[str]
+    #: Only `validate` has one, and only on new samples.
+    history: History | None = None
 
 
 def print_saved(model: Model, path: Path, as_json: bool) -> None:
@@ -54,14 +58,19 @@ def print_summary(model: Model, heads: Sequence[Tested], as_json: bool) -> None:
             "checksum": model.checksum,
             "useful": model.useful,
             "simulated": model.simulated,
+            "holds": holds(heads),
         }
         click.echo(json.dumps(whole | ({"heads": each} if several else each[0]), indent=1))
-    for head, figures, notes in heads:
+    for head, figures, notes, history in heads:
         if not as_json:
             if several:
                 click.secho(f"\n{printable(title(head))}", bold=True, underline=True)
             print_head_tables(head, figures)
-            print_facts(head_facts(head) + validation_facts(figures, head.unit))
+            facts = head_facts(head) + validation_facts(figures, head.unit)
+            if history:
+                print_table(day_table(history))
+                facts += health_facts(history)
+            print_facts(facts)
         print_notes(f"{title(head)}: " * (several and as_json) + note for note in notes)
         for caution in cautions(head):
             click.secho(caution, bold=True, err=as_json)
@@ -85,6 +94,7 @@ def _document(tested: Tested) -> dict[str, Any]:
         "parent": head.ancestry[-1]["checksum"] if head.ancestry else None,
         "correction": head.ancestry[-1]["how"] if head.ancestry else None,
         "ancestry": head.ancestry,
+        **(_monitored(tested.history) if tested.history else {"holds": None}),
     }
 
 
@@ -95,6 +105,22 @@ def print_head_tables(head: Head, figures: Figures) -> None:
         challenge_table(figures),
     ):
         print_table(table)
+
+
+def holds(heads: Sequence[Tested]) -> bool | None:
+    """False if any head fails, and True only if every one is shown to hold."""
+    each = {tested.history.health.holds if tested.history else None for tested in heads}
+    return False if False in each else None if None in each else True
+
+
+def _monitored(history: History) -> dict[str, Any]:
+    health = history.health
+    return {
+        "holds": health.holds,
+        "departures": [departure._asdict() for departure in health.departures],
+        "remedy": health.remedy,
+        "days": [day._asdict() for day in history.by_day],
+    }
 
 
 def print_table(table: Table) -> None:

@@ -31,10 +31,11 @@ def command(
 ) -> None:
     """Check a model against known samples.
 
-    Samples that the model was trained on are recognised and left out.
+    Samples that the model was trained on are recognised and left out. The exit code is 3 if the model no
+    longer holds.
     """
     from nirfield.cli.outputs import check_outputs
-    from nirfield.cli.summary import Tested, print_summary
+    from nirfield.cli.summary import Tested, holds, print_summary
     from nirfield.modelling.predict import as_model
     from nirfield.modelling.validate import validate_heads
 
@@ -43,8 +44,11 @@ def command(
     model = as_model(model_path)
     tables = load(data, reading)
     heads = validate_heads(model, tables, target)
-    print_summary(model, [Tested(head, own.figures, own.notes) for head, own in heads], as_json)
+    tested = [Tested(head, own.figures, own.notes, own.history) for head, own in heads]
+    print_summary(model, tested, as_json)
     if report:
         from nirfield.reports import validation_report
 
         write_report(lambda: validation_report(model, heads, tables), report, force, as_json)
+    if holds(tested) is False:
+        raise click.exceptions.Exit(3)

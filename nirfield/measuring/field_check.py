@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from nirfield.errors import AlreadyJudged, NirfieldError, OtherReference
@@ -12,6 +13,7 @@ from nirfield.measuring.expectation import Expectation, measured, spectra_of
 from nirfield.measuring.run import Run
 from nirfield.measuring.study import interleaved
 from nirfield.measuring.triplicate import REPLICATES, Triplicate
+from nirfield.modelling.health import alarm
 from nirfield.project import StoredCheck, StoredScan
 from nirfield.project.samples import clean_sample_id
 from nirfield_drivers.spectrum import Spectrum
@@ -67,6 +69,11 @@ class FieldCheck(Run):
         """The one of the `results` that decides the verdict."""
         return overall(self.results) if self.results else None
 
+    @cached_property
+    def alarm(self) -> str:
+        """What the project's earlier checks show to be wrong with the model. Empty if nothing."""
+        return alarm(self.bench.project, self.model)
+
     @property
     def progress(self) -> tuple[int, int]:
         return sum(len(t.scans) for t in self._triplicates), sum(len(t.replicates) for t in self._triplicates)
@@ -78,6 +85,8 @@ class FieldCheck(Run):
     def _next_triplicate(self) -> Triplicate | None:
         unfinished = next((triplicate for triplicate in self._triplicates if triplicate.missing), None)
         if unfinished and not self.skipped:
+            # Settled before the first scan, so that the verdict need not wait for it.
+            _ = self.alarm
             return unfinished
         if not self.results:
             self._conclude(unfinished)
@@ -141,6 +150,7 @@ class FieldCheck(Run):
                 first_portion=self.first_portion,
                 override=self.bench.override,
                 claim=self.claim,
+                alarm=self.alarm,
             )
         self.results = results
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from nirfield.data import select
 from nirfield_drivers.table import SpectraTable
+from nirfield_models.frozen.head import Head
 
 
 def fingerprints(tables: Sequence[SpectraTable], samples: Iterable[str]) -> list[str]:
@@ -17,6 +19,18 @@ def fingerprints(tables: Sequence[SpectraTable], samples: Iterable[str]) -> list
 def recognised(tables: Sequence[SpectraTable], known: Iterable[str]) -> set[str]:
     marks = set(known)
     return {sample for sample, mark in _marks(tables) if mark in marks}
+
+
+def seen_by(head: Head, tables: Sequence[SpectraTable]) -> set[str]:
+    """The samples that it was trained or corrected with."""
+    return recognised(tables, head.provenance["fingerprints"] + head.provenance.get("corrected_with", []))
+
+
+def unseen(tables: Sequence[SpectraTable], known: Iterable[str]) -> list[SpectraTable]:
+    """The scans that are not recognised."""
+    marks = set(known)
+    kept = (select(table, [mark not in marks for _, mark in _marks([table])]) for table in tables)
+    return [table for table in kept if len(table)]
 
 
 def _marks(tables: Sequence[SpectraTable]) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,8 @@ import numpy as np
 from nirfield.data import Source, column, load_tables, select, to_spectra
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
-from nirfield.modelling.ancestry import descended, recipe_of
+from nirfield.modelling.adulterants import spiked_samples
+from nirfield.modelling.ancestry import as_trained, descended, recipe_of
 from nirfield.modelling.assembly import Known, assemble, keep_together, spectra_of, twins_among
 from nirfield.modelling.fingerprints import fingerprints, recognised
 from nirfield.modelling.predict import ModelSource, as_model
@@ -42,7 +43,8 @@ def transfer(
 
     `original` has the same samples from the model's own instrument, and perhaps its whole calibration.
     """
-    parent, tables, originals = as_model(model), load_tables(data), load_tables(original)
+    parent = as_model(model)
+    tables, originals = as_trained(parent, load_tables(data)), load_tables(original)
     known = {head: answers for head, answers, _ in known_to_heads(parent, [*tables, *originals], target)}
     if missing := [title(head) for head in parent.heads if head not in known]:
         raise NirfieldError(
@@ -121,7 +123,10 @@ def _outcome(head: Head, found: Transferred) -> str:
 def _known_samples(head: Head, tables: Tables, known: Known, notes: list[str]) -> tuple[Dataset, Dataset]:
     """Those to transfer with, and those that are marked as test."""
     given = dict.fromkeys(sample for table in tables for sample in table.columns["sample"])
-    ids = [s for s in given if s in known and (known[s] in head.classes or not head.classes)]
+    spiked = spiked_samples(tables) if head.classes and not head.provenance.get("spiked_classes") else {}
+    ids = [
+        s for s in given if s in known and s not in spiked and (known[s] in head.classes or not head.classes)
+    ]
     numbers = {sample: number for number, sample in enumerate(ids)}
     truth, is_test = np.array([known[s] for s in ids]), np.isin(ids, list(columns.test_samples(tables)))
     groups = keep_together(numbers, twins_among(tables, numbers, notes)) if ids else np.zeros(0, np.intp)

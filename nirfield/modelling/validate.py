@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.adulterants import spiked_samples
 from nirfield.modelling.assembly import Known, known_samples, spectra_of
-from nirfield.modelling.fingerprints import recognised
+from nirfield.modelling.fingerprints import seen_by
 from nirfield.modelling.predict import ModelSource, as_model
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.tasks import TASKS
@@ -18,6 +19,8 @@ from nirfield_models.fitting.tasks.classes import ClassValidation
 from nirfield_models.fitting.validation import Validation as Validation
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.monitoring.history import History
 from nirfield_models.words import some_of
 
 
@@ -84,7 +87,7 @@ def _classes_of(parent: Head, tables: Sequence[SpectraTable], samples: Known) ->
 
 def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, notes: list[str]) -> Validation:
     everything = judged(head, tables, known, "the training samples themselves")
-    seen = recognised(tables, head.provenance["fingerprints"]) & known.keys()
+    seen = seen_by(head, tables) & known.keys()
     new = [result for result in everything.results if result.sample not in seen]
     if seen and all(result.status == "bad_scan" for result in new):
         notes.append("The model was trained on these samples, so these figures flatter it. Use new samples.")
@@ -92,13 +95,17 @@ def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, no
     if seen:
         notes.append(f"Samples skipped because the model was trained on them: {len(seen)}.")
     truth = np.array([known[result.sample] for result in new])
-    return replace(everything, design="new samples", results=new, truth=truth, notes=tuple(notes))
+    found = replace(everything, design="new samples", results=new, truth=truth, notes=tuple(notes))
+    # Foreign and spiked samples are a challenge test, and say nothing of whether the head holds.
+    own = list(compress(new, found.scored))
+    history = History.by_date(head, own, truth[found.scored], columns.days(tables)) if own else None
+    return replace(found, history=history)
 
 
 def judged(head: Head, tables: Sequence[SpectraTable], known: Known, design: str) -> Validation:
     # A head of no use says `unknown` to everything, which would hide what its gate does.
     alone = Model((replace(head, useful=True, depends_on="", applies_to=()),))
-    results = list(alone.predict(spectra_of(tables, known)))
+    results = [r for batches in _by_instrument(spectra_of(tables, known)) for r in alone.predict(batches)]
     truth = np.array([known[result.sample] for result in results])
     found = TASKS[head.judge.kind].validation(
         design, results, truth, head.classes, (), head.calibration_spread
@@ -110,3 +117,11 @@ def judged(head: Head, tables: Sequence[SpectraTable], known: Known, design: str
         s: spike for s, spike in spiked_samples(tables).items() if s in known and known[s] not in exempt
     }
     return replace(found, spiked=spiked)
+
+
+def _by_instrument(batches: list[Spectra]) -> list[list[Spectra]]:
+    """Apart, if each instrument measured every mode: an average over them would flatter the model."""
+    names = dict.fromkeys(batch.instrument for batch in batches)
+    apart = [[batch for batch in batches if batch.instrument == name] for name in names]
+    modes = {batch.mode for batch in batches}
+    return apart if all(names) and all({batch.mode for batch in own} == modes for own in apart) else [batches]

@@ -32,6 +32,16 @@ _SELECT = f"""
     ) AS confirmed
     FROM checks JOIN samples ON samples.id = checks.sample
 """
+_KNOWN = """
+    WHERE model_checksum = ? AND (
+        checks.sample IN (
+            SELECT sample FROM current_facts WHERE name = ? COLLATE NOCASE AND value GLOB '*[0-9]*'
+        )
+        OR coalesce(first_portion, checks.id) IN (
+            SELECT "check" FROM current_confirmations WHERE target = ? COLLATE NOCASE
+        )
+    ) ORDER BY checks.id DESC LIMIT ?
+"""
 _SCANS = """
     SELECT scans.id, warmed_up, reference_kind, reference_scans.time AS reference_time
     FROM check_scans JOIN scans ON scans.id = scan LEFT JOIN reference_scans ON reference_scans.id = reference
@@ -114,6 +124,15 @@ class Checks:
         """The last that were stored, newest first."""
         clauses = "WHERE model_checksum = coalesce(?, model_checksum) ORDER BY checks.id DESC LIMIT ?"
         return self._select(clauses, model_checksum, limit)
+
+    def after(self, check_id: int, limit: int, model_checksum: str) -> list[StoredCheck]:
+        """The next that were stored, oldest first."""
+        clauses = "WHERE checks.id > ? AND model_checksum = ? ORDER BY checks.id LIMIT ?"
+        return self._select(clauses, check_id, model_checksum, limit)
+
+    def recent_known(self, limit: int, model_checksum: str, target: str) -> list[StoredCheck]:
+        """Like `recent`, of those that are confirmed or whose sample has a value for `target`."""
+        return self._select(_KNOWN, model_checksum, target, target, limit)
 
     def of_sample(self, sample: str) -> list[StoredCheck]:
         """Oldest first."""

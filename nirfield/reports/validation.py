@@ -1,9 +1,13 @@
 """The report on a saved model and a set of known samples."""
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from nirfield.modelling.assembly import spectra_of
+from nirfield.reports.control_chart import health_section
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
 from nirfield.reports.page import Section
@@ -11,6 +15,7 @@ from nirfield.reports.performance import performance_section
 from nirfield.reports.spectra import ModeSpectra, spectra_section
 from nirfield.reports.summary import HeadReport, head_report, model_page
 from nirfield.text import some_of
+from nirfield.wording.health import alarm
 from nirfield.wording.models import in_brief
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.validation import Validation
@@ -32,13 +37,18 @@ def validation_report(
 
 def _head_report(head: Head, validation: Validation, tables: Sequence[SpectraTable]) -> HeadReport:
     batches = spectra_of(tables, {result.sample for result in validation.results})
+    history = validation.history
     sections = [
+        *([health_section(history)] if history else []),
         _data(head, tables, batches),
         performance_section(head, validation),
         gate_section(head, validation),
         spectra_section(head, _as_read(head, validation, batches), "these samples"),
     ]
-    return head_report(head, validation, validation.figures, validation.notes, sections)
+    report = head_report(head, validation, validation.figures, validation.notes, sections)
+    if history and validation.holds is False:
+        report.cautions.insert(0, alarm(head, history.health))
+    return report
 
 
 def _data(head: Head, tables: Sequence[SpectraTable], batches: Sequence[Spectra]) -> Section:
@@ -54,10 +64,11 @@ def _data(head: Head, tables: Sequence[SpectraTable], batches: Sequence[Spectra]
 
 def _as_read(head: Head, validation: Validation, batches: Sequence[Spectra]) -> list[ModeSpectra]:
     """Each sample's mean spectrum as the model saw it: converted, resampled, and adapted by a transfer."""
-    numbers = {result.sample: number for number, result in enumerate(validation.results)}
+    known = dict(zip((result.sample for result in validation.results), validation.truth, strict=True))
+    numbers, truth = dict(zip(known, count())), np.array(list(known.values()))
     modes = []
     by_mode = sort_by_mode(head.inputs, [(batch, batch.owners(numbers)) for batch in batches])
     for mode, owned in zip(head.inputs, by_mode, strict=True):
         read = mode.read(owned, len(numbers))
-        modes.append(ModeSpectra(mode, read.spectra[read.readable], validation.truth[read.readable]))
+        modes.append(ModeSpectra(mode, read.spectra[read.readable], truth[read.readable]))
     return modes

@@ -11,6 +11,7 @@ from nirfield_models.arrays import Array, Floats, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.records import Figures
 from nirfield_models.frozen.results import Result
+from nirfield_models.monitoring.history import History
 
 #: Fewer samples cannot show that a model is of no use.
 ENOUGH_TO_CONDEMN = 10
@@ -29,6 +30,13 @@ class Validation(ABC):
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()
     calibration_spread: float = 0.0
+    #: For a saved head on samples that it has not seen.
+    history: History | None = None
+
+    @property
+    def holds(self) -> bool | None:
+        """Whether the head still does what it promised. None if these samples cannot tell."""
+        return self.history.health.holds if self.history else None
 
     @property
     @abstractmethod
@@ -54,6 +62,11 @@ class Validation(ABC):
     @abstractmethod
     def outliers(self) -> list[int]:
         """The samples whose answer is so far off that their scans or truth may be wrong, worst first."""
+
+    @property
+    @abstractmethod
+    def losses(self) -> Floats:
+        """How bad each raw answer is, for comparing two fits."""
 
     @abstractmethod
     def _with_own_figures(self, common: Figures) -> Figures: ...

@@ -147,5 +147,7 @@ class Provenance(TypedDict, total=False):
     #: By mode, for a method that ends in PLS.
     factors: dict[str, int]
 
+    #: The fingerprints of the samples of each transfer or bias correction since the last fit.
+    corrected_with: list[str]
     #: Oldest first, so the last is the parent.
     ancestry: list[Ancestor]

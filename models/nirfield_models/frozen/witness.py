@@ -24,6 +24,10 @@ class Witness(Part, tag="witness"):
     #: What a held-out calibration sample usually has: the regressions' variance, leverage, and squared error.
     usual: Floats
 
+    def scored(self, X: Floats) -> Floats:
+        binned = self.binning(X)
+        return self.scores(Snv()(binned) if self.scores_normalised else binned)
+
     def __call__(self, X: Floats, estimates: Floats, variances: Floats) -> tuple[Floats, Floats]:
         """Each row's linear estimate, and the uncertainty of its own estimate, which is near 1 for most.
 

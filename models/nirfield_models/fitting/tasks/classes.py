@@ -66,6 +66,10 @@ class ClassValidation(Validation):
         wrong: list[int] = np.flatnonzero(self.trusted & self.scored & (self.answers != self.truth)).tolist()
         return sorted(wrong, key=lambda row: -self.results[row].candidates[0]["score"])
 
+    @property
+    def losses(self) -> Floats:
+        return np.asarray(self.answers != self.truth, np.float64)
+
     def _with_own_figures(self, common: Figures) -> Figures:
         right, trusted, scored = self.answers == self.truth, self.trusted, self.scored
         outsiders = self.judged & ~self.genuine

@@ -68,6 +68,11 @@ class QuantityValidation(Validation):
         worst_first: list[int] = flagged[np.argsort(-errors[flagged])].tolist()
         return worst_first
 
+    @property
+    def losses(self) -> Floats:
+        squares: Floats = (self.answers - self.truth) ** 2
+        return squares
+
     @cached_property
     def _intervals(self) -> Floats:
         return np.array([(result.low, result.high) for result in self.results], float).T

@@ -44,7 +44,7 @@ class ClassTransfer(Transfer):
 
     def _losses(self, held_out: Validation) -> Floats:
         distances = np.max([held_out.of_mode(mode.name, "distance") for mode in self.parent.inputs], axis=0)
-        losses: Floats = distances + _WRONG_NAME * (held_out.answers != held_out.truth)
+        losses: Floats = distances + _WRONG_NAME * held_out.losses
         return losses
 
     def _with_limits(

@@ -84,10 +84,6 @@ class QuantityTransfer(Transfer):
     def _adapted(self, fit: Fit, rows: Mask) -> list[Floats]:
         return [mode.adapter(new[rows]) for mode, new in zip(fit.inputs, self.standards.new, strict=True)]
 
-    def _losses(self, held_out: Validation) -> Floats:
-        squares: Floats = (held_out.answers - held_out.truth) ** 2
-        return squares
-
     def _with_limits(
         self, final: Fit, folds: Sequence[Fold], corrected: Sequence[Floats]
     ) -> tuple[Fit, list[Fold]]:

@@ -66,10 +66,6 @@ class Transfer(ABC):
         """The simplest first."""
 
     @abstractmethod
-    def _losses(self, held_out: Validation) -> Floats:
-        """One for each sample."""
-
-    @abstractmethod
     def _with_limits(
         self, final: Fit, folds: Sequence[Fold], corrected: Sequence[Floats]
     ) -> tuple[Fit, list[Fold]]:
@@ -120,6 +116,9 @@ class Transfer(ABC):
         return self.validation(
             design, results, truth, self.parent.classes, (), self.parent.calibration_spread
         )
+
+    def _losses(self, held_out: Validation) -> Floats:
+        return held_out.losses
 
     def _folds(self, correction: Correction, fold_of: Indices) -> list[Fold]:
         fit_of = fold_of % correction.most_fits

@@ -1,7 +1,8 @@
-"""Whether a head still does what it promised: tests informed by ISO 12099, and a watch on its gate."""
+"""Tests of a head on samples whose answer is known, informed by ISO 12099."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,19 +16,14 @@ Test = Literal["bias", "slope", "SEP", "coverage", "wrong names", "rejected"]
 Remedy = Literal["bias correction", "update", "transfer"]
 
 FEWEST_SAMPLES = 10
-#: So many of the latest known samples say how a head does now.
-LATEST = 20
 #: The control chart's limits, in promised errors.
 WARNING_LIMIT, ACTION_LIMIT = 2, 3
-#: So many checks in a row are a run.
-RUN = 8
 
 #: For each test. Together they fail a sound head less than once in twenty times.
 _SIGNIFICANCE = 0.01
 _LARGE_BIAS, _LARGE_SEP = 0.6, 1.3
 #: A share is large if it is this much above the promised one.
 _LARGE_SHARE: dict[Test, float] = {"coverage": 0.1, "wrong names": 0.05, "rejected": 0.15}
-_REFUSALS_IN_A_RUN, _LARGE_RISE = 5, 1.5
 
 
 class Departure(NamedTuple):
@@ -63,7 +59,7 @@ def health(head: Head, results: Sequence[Result], truth: Array) -> Health:
     counted = np.array([result.status != "bad_scan" for result in results], bool)
     if head.classes:
         counted &= np.isin(truth, head.classes)
-    results, truth = [results[row] for row in np.flatnonzero(counted)], truth[counted]
+    results, truth = list(compress(results, counted)), truth[counted]
     if len(results) < FEWEST_SAMPLES:
         return Health(len(results))
     tests = _of_classes if head.classes else _of_values
@@ -79,7 +75,10 @@ def promised_error(figures: Figures) -> float:
 def _of_classes(promised: Figures, results: Sequence[Result], truth: Array) -> Iterator[Departure]:
     named = np.array([result.label or "" for result in results])
     passed = np.array([result.status in ("ok", "mismatch") for result in results])
-    samples, stopped = promised["samples"], promised["rejected"] + promised.get("inconclusive", 0)
+    samples, stopped = (
+        promised["samples"],
+        promised["rejected"] + promised.get("inconclusive", 0) + promised.get("adulterated", 0),
+    )
     yield from _of_share(
         "wrong names", passed & (named != truth), promised["wrong_verdicts"] / samples, samples
     )
@@ -146,35 +145,3 @@ def _of_share(test: Test, events: Array, promised: float, samples: int) -> Itera
         and bdtrc(events.sum() - 1, len(events), allowed) < _SIGNIFICANCE
     ):
         yield Departure(test, found, promised)
-
-
-class Run(NamedTuple):
-    """Of the last `RUN` checks: how many were refused, their median gate distance, and the usual one."""
-
-    refused: int
-    distance: float
-    usual: float
-
-    @property
-    def of_refusals(self) -> bool:
-        return self.refused >= _REFUSALS_IN_A_RUN
-
-
-def gate_distance(result: Result) -> float:
-    """The largest over its modes, where 1 is the limit."""
-    return max((mode["distance"] or 0 for mode in result.modes.values()), default=0)
-
-
-def suspect_run(first: Sequence[Result], last: Sequence[Result], proven: bool) -> Run | None:
-    """Without known answers: whether the `last` samples were mostly refused, or all lie further out.
-
-    The `first` show how far out a sample usually lies. Unless a control sample has `proven` the head there,
-    that is taken to be well inside the gate.
-    """
-    if len(last) < RUN:
-        return None
-    usual = float(np.median(list(map(gate_distance, first)))) if len(first) >= RUN else np.inf
-    usual = usual if proven else min(usual, 1 / _LARGE_RISE)
-    distances = list(map(gate_distance, last))
-    run = Run(sum(result.status == "unknown" for result in last), float(np.median(distances)), usual)
-    return run if run.of_refusals or (min(distances) > usual and run.distance > _LARGE_RISE * usual) else None
