@@ -21,15 +21,17 @@ from nirfield_models.fitting.tasks.task import Task
 from nirfield_models.fitting.transfer.quantity import QuantityTransfer
 from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
 from nirfield_models.fitting.witness import fit_witness
-from nirfield_models.frozen.fusion import Member
+from nirfield_models.frozen.fusion import Interval, Member
 from nirfield_models.frozen.gate import Boundary
-from nirfield_models.frozen.judges.quantity import UNMEASURED, Quantifier
+from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.records import Figures
 from nirfield_models.methods import Settings
 from nirfield_models.progress import track
 from nirfield_models.regression.pls import PLS
 
 _FEWEST_SAMPLES = 8
+#: Stands in until validation has measured the errors.
+_UNMEASURED = Interval(np.zeros(1), np.array([1e100]))
 #: Beyond these sizes, squares of the values overflow or vanish.
 _SMALLEST, _LARGEST = 1e-30, 1e30
 #: Beyond this many times the mean Mahalanobis distance of the calibration, a mode has no weight.
@@ -135,7 +137,7 @@ class QuantityTask(Task):
             outer_limits.append(outer_limit)
         judge = Quantifier(
             tuple(members),
-            UNMEASURED,
+            _UNMEASURED,
             (float(y.min()), float(y.max())),
             weigh_by_error=not settings.as_published,
             outer_limit=max(outer_limits),
@@ -167,7 +169,9 @@ def fit_member(
     )
     gate, outer_limit = fit_quantity_gate(data, settings.false_rejection / modes, settings.seed)
     return (
-        Member(preprocessing.then(freeze(pipeline)), leverage, gate, float(pipeline[-1].rmsecv_), UNMEASURED),
+        Member(
+            preprocessing.then(freeze(pipeline)), leverage, gate, float(pipeline[-1].rmsecv_), _UNMEASURED
+        ),
         pipeline,
         outer_limit,
     )

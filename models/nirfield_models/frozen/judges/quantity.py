@@ -15,9 +15,6 @@ from nirfield_models.frozen.part import Part
 from nirfield_models.kinds import Kind
 from nirfield_models.words import sentence
 
-#: Until validation has measured the errors, every estimate counts as inside the calibrated range.
-UNMEASURED = Interval(np.zeros(1), np.array([1e100]))
-
 
 class Quantifier(Part, tag="quantifier"):
     members: tuple[Member, ...]
@@ -64,7 +61,7 @@ class Quantifier(Part, tag="quantifier"):
         unproven = (np.isfinite(lower) & (np.minimum(low, linear - half_widths) < least)) | (
             np.isfinite(upper) & (np.maximum(high, linear + half_widths) > most)
         )
-        vague = (2 * half_widths >= most - least) & (self.interval is not UNMEASURED)
+        vague = 2 * half_widths >= most - least
         outside = (high < least) | (low > most)
         crosses = (low < lower) | (high > upper)
         status = np.select(
