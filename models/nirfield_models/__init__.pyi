@@ -14,6 +14,7 @@ from .frozen.results import Results as Results
 from .frozen.spectra import Spectra as Spectra
 from .mdw import MDWPLS as MDWPLS
 from .methods import fit_method as fit_method
+from .one_class import OneClass as OneClass
 from .preprocessing.autoscale import Autoscale as Autoscale
 from .preprocessing.norris import NorrisFilter as NorrisFilter
 from .preprocessing.pca import PCA as PCA

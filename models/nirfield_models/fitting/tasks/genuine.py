@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nirfield_models.arrays import Indices
 from nirfield_models.errors import ModelError
 from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.fit import Fit
@@ -15,6 +16,8 @@ from nirfield_models.frozen.panel import Panel
 from nirfield_models.frozen.records import Figures
 from nirfield_models.methods import Settings
 
+FEWEST_GENUINE = 4
+
 
 class GenuineValidation(ClassValidation):
     @property
@@ -25,15 +28,10 @@ class GenuineValidation(ClassValidation):
 
 class GenuineTask(ClassTask):
     validation = GenuineValidation
-    fewest_groups = 4
+    fewest_groups = FEWEST_GENUINE
 
     def check_enough(self, data: Dataset, target: str) -> None:
-        if (count := len(np.unique(data.groups))) < self.fewest_groups:
-            raise ModelError(
-                f"A one-class model needs at least {self.fewest_groups} independent genuine samples to set "
-                f"its limit, and the training data has {count}. Scans with one id are one sample: measure "
-                "more lots or packages, each under its own id."
-            )
+        check_genuine(data.groups)
 
     def fit(self, data: Prepared, settings: Settings) -> Fit:
         judge = guarded(Authenticator, Panel(()), data, range(len(data.inputs)), settings)
@@ -46,3 +44,12 @@ class GenuineTask(ClassTask):
 
     def with_training_figures(self, figures: Figures, data: Prepared, fit: Fit) -> Figures:
         return {**figures, "independent_samples": len(np.unique(data.groups))}
+
+
+def check_genuine(groups: Indices) -> None:
+    if (count := len(np.unique(groups))) < FEWEST_GENUINE:
+        raise ModelError(
+            f"A one-class model needs at least {FEWEST_GENUINE} independent genuine samples to set its "
+            f"limit, and the training data has {count}. Scans with one id are one sample: measure more lots "
+            "or packages, each under its own id."
+        )
