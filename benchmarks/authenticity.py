@@ -104,7 +104,7 @@ def one_class_rows():
     by_set = []
     for name, path in SETS.items():
         spectra = table(path)
-        pairs = list(splits(spectra, 3, 0))
+        pairs = [pair for seed in range(3) for pair in splits(spectra, 3, seed)]
         labels, sizes = np.unique(truth(spectra, "label", set(spectra.columns["sample"])), return_counts=True)
         by_set.append((name, np.mean([one_class(label, pairs) for label in labels[sizes >= 6]], axis=0)))
     oregano = table("oregano/nir.csv", keep_set=True)
@@ -172,9 +172,12 @@ def library_row(name, path):
     spectra, without, with_tests = table(path), [], []
     for training, test in (pair for seed in range(3) for pair in splits(spectra, 3, seed)):
         fit = fitted(training, "class", method="finlda-knn")[0]
-        X = read(fit, test)[0]
+        X, samples = read(fit, test)
+        named = np.array(fit.judge.classes)[fit.judge.panel.votes({0: X})[:, 0]]
         with_tests += list(statuses(fit, X))
-        without += list(statuses(replace(fit, judge=replace(fit.judge, tests=None)), X))
+        # To stop a wrong name is no false alarm.
+        plain = statuses(replace(fit, judge=replace(fit.judge, tests=None)), X)
+        without += list(np.where(named == truth(test, "label", samples), plain, "wrong"))
     return [name, len(without), *false_alarms(np.array(without), np.array(with_tests))]
 
 
@@ -236,7 +239,7 @@ def main(parts):
     alarms = ["More inconclusive", "Called adulterated"]
     tables = {
         "one-class": lambda: print_table(
-            "Each class alone, in 3 folds: ours, then DD-SIMCA",
+            "Each class alone, in three 3-fold splits: ours, then DD-SIMCA",
             ["Set", "Genuine stopped", "", "Others stopped", "", "Area under the curve", ""],
             one_class_rows(),
         ),

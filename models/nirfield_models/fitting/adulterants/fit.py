@@ -1,7 +1,7 @@
 """For each class, a test for every named adulterant and for the other classes that are hardest to notice."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -9,11 +9,11 @@ from scipy.linalg import block_diag
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.fitting.adulterants import limits
-from nirfield_models.fitting.adulterants.least_squares import View, class_tests, views_of
+from nirfield_models.fitting.adulterants.least_squares import View, in_each_view, views_of
 from nirfield_models.fitting.adulterants.sources import Source, named_source
 from nirfield_models.fitting.dataset import Measurements
 from nirfield_models.fitting.gates import binning
-from nirfield_models.frozen.adulterants import Adulterant, AdulterantTests, gate_distances
+from nirfield_models.frozen.adulterants import BASES, Adulterant, AdulterantTests, gate_distances
 from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.splits import group_means
@@ -24,6 +24,18 @@ _MOST_BINS = 200
 _MOST_SCANS, _MOST_SCANS_UNASKED = 600, 96
 #: A training sample at this many times the gate's limit may be mislabelled, and would blind the tests.
 _FAR_OUT = 2.0
+_LEAST_RESPONSE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class _ClassTests:
+    """One class's tests. `weights` is shaped (test, variant, bin), with the variants of `Source.pure`."""
+
+    weights: Floats
+    centre: Floats
+    held_out: Floats
+    samples: int
+    response: tuple[Floats, Floats]
 
 
 def fit_adulterant_tests(
@@ -34,56 +46,99 @@ def fit_adulterant_tests(
     named: Sequence[Adulterant] = (),
 ) -> AdulterantTests:
     """`judge` has the gates, which were fitted to these measurements."""
-    count, first = len(judge.classes), measurements[0]
+    count, groups = len(judge.classes), measurements[0].groups
     genuine = gate_distances(judge.gates, [own.means for own in measurements], classes) <= _FAR_OUT
     genuine |= (np.bincount(classes, genuine) == 0)[classes]
     members = [np.flatnonzero(genuine & (classes == index)) for index in range(count)]
 
     spectra = np.hstack([own.means for own in measurements])
     means = group_means(spectra[genuine], classes[genuine])
-    sources = [Source.of_class(spectra[rows], first.groups[rows]) for rows in members]
+    sources = [Source.of_class(spectra[rows], groups[rows]) for rows in members]
     sources += [named_source(adulterant, judge, inputs, means) for adulterant in named]
-    pure = np.array([source.pure for source in sources])
-    by_mode = tuple(np.split(pure[:, 0], np.cumsum([len(mode.axis) for mode in inputs])[:-1], axis=1))
     names = (*judge.classes, *(adulterant.name for adulterant in named))
+    ends = np.cumsum([len(mode.axis) for mode in inputs])[:-1]
+    by_mode = tuple(np.split(np.array([source.pure[0] for source in sources]), ends, axis=1))
     tested, active = _tested(judge, by_mode, names)
 
-    bins, views = _views(measurements)
-    scans = [own.scans @ matrix for own, matrix in zip(measurements, bins, strict=True)]
-    binned = block_diag(*bins)
-    pure, means = pure @ binned, means @ binned
-    read_from = [source.spectra @ binned for source in sources]
-
-    weights, offsets = np.zeros((*tested.shape, means.shape[1]), np.float32), np.zeros(tested.shape)
-    held_out, read, samples = {}, {}, np.zeros(count, np.intp)
-    most = (_MOST_SCANS if named else _MOST_SCANS_UNASKED) // first.scans.shape[1]
-    for index, rows in enumerate(members):
-        rows = _at_most(most, rows, first.samples)
-        if len(np.unique(first.groups[rows])) < 2:
-            continue
-        own = [mode[rows] for mode in scans]
-        centre = np.concatenate([mode.mean(axis=(0, 1)) for mode in own])
-        variants, held_out[index] = class_tests(own, first.groups[rows], pure[tested[index]] - centre, views)
-        weights[index] = variants[:, 0] * active[index, :, None]
-        offsets[index], samples[index] = weights[index] @ centre, len(np.unique(first.samples[rows]))
-        read[index] = [
-            _read(sources[other], read_from[other], each[1:], means, index)
-            for other, each in zip(tested[index], variants, strict=True)
-        ]
-
+    fitter = _Fitter(measurements, sources, means, thorough=bool(named))
+    fitted = {
+        index: fitter.fit(index, rows, tested[index])
+        for index, rows in enumerate(members)
+        if len(set(groups[rows].tolist())) > 1
+    }
+    weights, offsets = np.zeros((*tested.shape, fitter.means.shape[1]), np.float32), np.zeros(tested.shape)
+    samples = np.array([fitted[index].samples if index in fitted else 0 for index in range(count)])
+    held_out = {index: own.held_out for index, own in fitted.items()}
     inner, outer = limits.false_alarm_limits(held_out, samples, active, tested >= count)
-    unstated, bases = np.full(tested.shape, np.inf), np.zeros(tested.shape, np.intp)
+    detected, bases = np.full(tested.shape, np.inf), np.zeros(tested.shape, np.intp)
+    for index, own in fitted.items():
+        weights[index] = own.weights[:, 0]
+        offsets[index] = weights[index] @ own.centre
+        detected[index], bases[index] = fitter.detected(index, own, tested[index], inner[index])
+
     tests = AdulterantTests(
-        names, by_mode, tuple(named), bins, tested, weights, offsets, inner, outer, unstated, bases
+        names, by_mode, tuple(named), fitter.bins, tested, weights, offsets, inner, outer, detected, bases
     )
-    for index, levels in held_out.items():
-        own_sources = [sources[other] for other in tested[index]]
-        unstated[index], bases[index] = _detected(inner[index], levels, own_sources, read[index], index)
-    by_gates = limits.seen_by_gates(tests, judge.gates)
-    detected = np.where(
-        bases > 0, np.where(np.isfinite(unstated), unstated, by_gates), np.minimum(unstated, by_gates)
-    )
+    # A test from few samples has wide limits, and then the gate stops a mixture first.
+    by_gates, linear = limits.seen_by_gates(tests, judge.gates), bases == BASES.index("linear mixing")
+    detected = np.where(linear, np.minimum(detected, by_gates), detected)
     return replace(tests, detection_limits=np.where(active, detected, np.nan))
+
+
+class _Fitter:
+    """The calibration and the adulterants' samples, binned once for all classes."""
+
+    def __init__(
+        self, measurements: Sequence[Measurements], sources: Sequence[Source], means: Floats, thorough: bool
+    ) -> None:
+        self.bins, self._views = _views(measurements, thorough)
+        self._first, self._sources = measurements[0], sources
+        self._most = (_MOST_SCANS if thorough else _MOST_SCANS_UNASKED) // self._first.scans.shape[1]
+        self._scans = [own.scans @ matrix for own, matrix in zip(measurements, self.bins, strict=True)]
+        binned, shown = block_diag(*self.bins), [source.shown for source in sources]
+        self.means = means @ binned
+        self._pure = np.array([source.pure for source in sources]) @ binned
+        self._added = [source.added(means) @ binned for source in sources]
+        self._shown = np.array([added[rows] for added, rows in zip(self._added, shown, strict=True)])
+        self._levels = np.array([source.levels[rows] for source, rows in zip(sources, shown, strict=True)])
+
+    def fit(self, index: int, rows: Indices, tested: Indices) -> _ClassTests:
+        """Every view gives an estimate, which counts the more, the lower the level that it detects."""
+        rows = _at_most(self._most, rows, self._first)
+        scans = [mode[rows] for mode in self._scans]
+        centre = np.concatenate([mode.mean(axis=(0, 1)) for mode in scans])
+        changes = self._pure[tested] - centre
+        weights, held_out = in_each_view(scans, self._first.groups[rows], changes, self._views)
+
+        levels, without_part = self._levels[tested], weights[:, :, 1:, :, None]
+        read = (self._shown[tested] @ without_part)[..., 0] - levels * (self.means[index] @ without_part)
+        read, levels = read.reshape(*read.shape[:2], -1), levels.reshape(len(tested), -1)
+        slope, shortfall = limits.response(read, levels)
+        shares = np.maximum(slope - shortfall, _LEAST_RESPONSE) ** 2 / np.maximum(
+            (held_out**2).mean(axis=1), 1e-18
+        )
+        shares /= shares.sum(axis=0)
+        return _ClassTests(
+            np.einsum("vt,vtjk->tjk", shares, weights),
+            centre,
+            np.einsum("vt,vnt->nt", shares, held_out),
+            len(set(self._first.samples[rows].tolist())),
+            limits.response(np.einsum("vt,vtn->tn", shares, read), levels),
+        )
+
+    def detected(
+        self, index: int, own: _ClassTests, tested: Indices, inner: Floats
+    ) -> tuple[Floats, Indices]:
+        """Each test's detection limit, and its basis."""
+        found, bases = limits.by_linear_mixing(inner, own.held_out, *own.response), 0 * tested
+        for test in np.flatnonzero(self._levels[tested].min(axis=(1, 2)) < 1):
+            source, deviation = self._sources[tested[test]], own.held_out[:, test].std(ddof=1)
+            changes = self._added[tested[test]] - source.levels[:, None] * self.means[index]
+            read = np.vecdot(changes, own.weights[test, 1 + source.parts])
+            found[test], bases[test] = limits.from_spiked(
+                inner[test], deviation, source.levels, read, source.spiked_classes == index
+            )
+        return found, bases
 
 
 def _tested(judge: Classifier, means: Sequence[Floats], names: Sequence[str]) -> tuple[Indices, Mask]:
@@ -100,42 +155,24 @@ def _tested(judge: Classifier, means: Sequence[Floats], names: Sequence[str]) ->
     return np.hstack([named, unasked]), np.hstack(active)
 
 
-def _views(measurements: Sequence[Measurements]) -> tuple[tuple[Floats, ...], list[View]]:
+def _views(measurements: Sequence[Measurements], thorough: bool) -> tuple[tuple[Floats, ...], list[View]]:
     bins, breaks = zip(
         *(binning(own.scans.shape[2], own.breaks, _MOST_BINS) for own in measurements), strict=True
     )
     edges = pairwise(accumulate((matrix.shape[1] for matrix in bins), initial=0))
     return bins, [
-        view for mode, ends in enumerate(edges) for view in views_of(mode, slice(*ends), breaks[mode])
+        view
+        for mode, ends in enumerate(edges)
+        for view in views_of(mode, slice(*ends), breaks[mode], thorough)
     ]
 
 
-def _at_most(most: int, rows: Indices, samples: Indices) -> Indices:
-    """Every sample's first measurement before any second one, and evenly through the data."""
+def _at_most(most: int, rows: Indices, of: Measurements) -> Indices:
+    """At random, but one measurement of every group, and then of every sample, before any second one."""
     if len(rows) <= most:
         return rows
-    repeat = np.arange(len(rows)) - np.searchsorted(samples[rows], samples[rows])
-    return np.sort(rows[np.lexsort((np.random.default_rng(0).random(len(rows)), repeat))[: max(most, 2)]])
-
-
-def _read(source: Source, spectra: Floats, without_part: Floats, means: Floats, index: int) -> Floats:
-    """The level that a test of class `index` reads in each of the source's samples, made without it."""
-    blanks = (1 - source.levels[:, None]) * means[source.spiked_classes] + source.levels[:, None] * means[
-        index
+    rows = np.random.default_rng(0).permutation(rows)
+    firsts = [
+        np.isin(rows, rows[np.unique(own[rows], return_index=True)[1]]) for own in (of.samples, of.groups)
     ]
-    return np.asarray(np.vecdot(spectra - blanks, without_part[source.parts]))
-
-
-def _detected(
-    inner: Floats, genuine: Floats, sources: Sequence[Source], read: Sequence[Floats], index: int
-) -> tuple[Floats, Indices]:
-    deviation = genuine.std(axis=0, ddof=1)
-    pure = np.array([(own.mean(), own.std()) for own in read]).T
-    found = limits.by_linear_mixing(inner, np.array([genuine.mean(axis=0), deviation]), pure)
-    bases = np.zeros(len(sources), np.intp)
-    for test, source in enumerate(sources):
-        if source.is_spiked:
-            found[test], bases[test] = limits.from_spiked(
-                inner[test], deviation[test], source.levels, read[test], source.spiked_classes == index
-            )
-    return found, bases
+    return np.sort(rows[np.lexsort(~np.array(firsts))[: max(most, 2)]])

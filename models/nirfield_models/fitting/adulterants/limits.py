@@ -10,37 +10,30 @@ from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.frozen.adulterants import BASES, AdulterantTests, gate_distances
 from nirfield_models.frozen.gate import Gate
 
-#: The shares of genuine samples that all tests together may make `inconclusive`, and `adulterated`.
-_FALSE_ALARMS = (0.012, 0.0015)
+#: The shares of genuine samples that a class's tests together may make `inconclusive`, and `adulterated`.
+#: Real samples stray further than Student allows, so these lie well under the 2 % and 0.5 % that must hold.
+_NAMED, _UNASKED = np.array([0.014, 0.0015]), np.array([0.003, 0.0001])
 _CAUGHT = float(special.ndtri(0.95))
 _LEVELS = np.geomspace(1e-5, 1, 400)
 #: A detection limit is measured if so many spiked samples lie within this factor of it, on both sides.
 _ENOUGH_NEAR, _NEAR = 8, 3.0
 
 
-def false_alarm_limits(
-    held_out: Mapping[int, Floats], samples: Indices, active: Mask, named: Mask
-) -> list[Floats]:
+def false_alarm_limits(held_out: Mapping[int, Floats], samples: Indices, active: Mask, named: Mask) -> Floats:
     """Both limits of each class's tests. `held_out` has, by class, the levels of its own measurements.
 
-    The named tests share half of the false alarms, and the others the rest. Student's limits are widened
-    where more of the held-out measurements pass them than they allow.
+    Student's limits are widened where more of those measurements pass them than they allow.
     """
-    kinds = [active & named, active & ~named]
-    shares = np.sum([kind / np.maximum(kind.sum(axis=1, keepdims=True), 1) for kind in kinds], axis=0)
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     spread = np.full(active.shape, np.inf)
     for index, levels in held_out.items():
         spread[index, active[index]] = np.sqrt(np.maximum((levels**2).mean(axis=0), 1e-18))[active[index]]
-    freedom = np.maximum(samples - 1, 1)[:, None]
-    inner, outer = (
-        -special.stdtrit(freedom, rate * np.where(active, shares, 1)) * spread for rate in _FALSE_ALARMS
-    )
-    worst = np.concatenate(
-        [[0], *((levels / inner[index]).max(axis=1) for index, levels in held_out.items())]
-    )
-    widening = max(1, np.quantile(worst, 1 - _FALSE_ALARMS[0], method="lower"))
-    return [widening * inner, widening * outer]
+    limits = np.full((2, *active.shape), np.inf)
+    for tests, rates in ((active & named, _NAMED), (active & ~named, _UNASKED)):
+        shares = rates[:, None, None] / np.maximum(tests.sum(axis=1, keepdims=True), 1)
+        own = np.where(tests, -special.stdtrit(np.maximum(samples - 1, 1)[:, None], shares) * spread, np.inf)
+        worst = np.concatenate([[0], *((x / own[0, index]).max(axis=1) for index, x in held_out.items())])
+        limits = np.minimum(limits, own * max(1, np.quantile(worst, 1 - rates[0], method="lower")))
+    return limits
 
 
 def widened(
@@ -54,7 +47,7 @@ def widened(
     if not np.isfinite(limits).any():
         return tests
     excess = (tests.levels(spectra, classes) / limits)[np.isfinite(limits)]
-    reach = -special.stdtrit(max(samples - 1, 1), _FALSE_ALARMS[0] / limits.shape[1])
+    reach = -special.stdtrit(max(samples - 1, 1), _UNASKED[0] / limits.shape[1])
     growth = max(1.0, reach * np.sqrt((excess**2).mean()), excess.max())
     return replace(
         tests,
@@ -65,11 +58,21 @@ def widened(
     )
 
 
-def by_linear_mixing(limits: Floats, genuine: Floats, pure: Floats) -> Floats:
-    """`genuine` and `pure` have two rows: the mean and deviation of the levels that each test reads."""
+def response(read: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """How much of an adulterant a test reads: the mean share, and how far the lowest twentieth falls short.
+
+    The samples run along the last axis. The scatter of spiked ones is that of their base, and does not count.
+    """
+    slope = np.vecdot(read, levels) / np.maximum(np.vecdot(levels, levels), 1e-300)
+    lowest = np.sort(read)[..., read.shape[-1] // 20]
+    return slope, np.maximum(_CAUGHT * read.std(axis=-1), slope - lowest) * (levels.min(axis=-1) == 1)
+
+
+def by_linear_mixing(limits: Floats, genuine: Floats, slope: Floats, shortfall: Floats) -> Floats:
+    """For each test, from the levels that it reads in `genuine` samples and its `response`."""
     level, rest = _LEVELS[:, None], 1 - _LEVELS[:, None]
-    lowest = rest * genuine[0] + level * pure[0] - _CAUGHT * np.hypot(rest * genuine[1], level * pure[1])
-    caught = lowest > limits
+    mean, spread = genuine.mean(axis=0), _CAUGHT * genuine.std(axis=0, ddof=1)
+    caught = rest * mean + level * slope - np.hypot(rest * spread, level * shortfall) > limits
     return np.where(caught.any(axis=0), _LEVELS[caught.argmax(axis=0)], np.inf)
 
 

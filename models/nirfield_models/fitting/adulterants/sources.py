@@ -15,6 +15,7 @@ from nirfield_models.frozen.judges.classes import Classifier
 
 #: The samples are held out in so many parts, to see how a test responds to new ones.
 PARTS = 3
+_SHOWN_A_PART = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +51,14 @@ class Source:
         return cls(spectra, whole, 0 * parts, parts, kept @ spectra / kept.sum(axis=1, keepdims=True))
 
     @property
-    def is_spiked(self) -> bool:
-        return bool(self.levels.min() < 1)
+    def shown(self) -> Indices:
+        """Equally many samples for each part, so that all tests can be tried at once."""
+        rows = [np.flatnonzero(self.parts == part % (self.parts.max() + 1)) for part in range(PARTS)]
+        return np.array([own[np.arange(_SHOWN_A_PART) * len(own) // _SHOWN_A_PART] for own in rows])
+
+    def added(self, means: Floats) -> Floats:
+        """What the adulterant contributes to each sample."""
+        return self.spectra - (1 - self.levels[:, None]) * means[self.spiked_classes]
 
 
 def named_source(
