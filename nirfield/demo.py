@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from nirfield.instruments import connect
 from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
-from nirfield.modelling.recipe import Recipe
 from nirfield.project import Project
 from nirfield_models.frozen.model import load_model
 from nirfield_models.frozen.results import Result
@@ -17,37 +17,68 @@ from nirfield_simulators.scenarios import SCENARIOS
 Trial = tuple[str, str | None]
 
 #: By scenario: the simulator that measures it, and how many known samples.
-_STUDIES = {"milk": ("nir-m-r2", 100), "water": ("xds", 108), "ethanol": ("nirquest", 40)}
+_STUDIES = {"milk": ("nir-m-r2", 100), "water": ("xds", 216), "ethanol": ("nirquest", 40)}
 
-#: By model name: the title, the scenario, the recipe, and samples that are worth trying.
-_MODELS: dict[str, tuple[str, str, Recipe, tuple[Trial, ...]]] = {
-    "milk-brand": (
-        "Milk brand on the NIR-M-R2, by FiNLDA kNN",
+
+class _Plan(NamedTuple):
+    title: str
+    scenario: str
+    #: For `train`.
+    choices: dict[str, Any]
+    #: Worth trying.
+    samples: tuple[Trial, ...]
+    #: For `combine`.
+    limits: dict[Any, tuple[float | None, float | None]] | None = None
+
+
+#: By the model's file name.
+_PLANS = {
+    "milk": _Plan(
+        "Milk brand, fat and protein on the NIR-M-R2",
         "milk",
-        Recipe(target="label", method="finlda-knn"),
+        {
+            "target": ["label", "fat", "protein"],
+            "method": {"label": "finlda-knn", "": "pls"},
+            "unit": {"fat": "%", "protein": "%"},
+        },
         (
             ("alderlea-901", "alderlea"),
             ("dunmoor-902", "alderlea"),
-            ("watered-alderlea-903", "alderlea"),
-            ("fernhill-904", "cloverby"),
+            ("skimmed-alderlea-903", "alderlea"),
+            ("fernhill-904", None),
+            ("dunmoor-704", "dunmoor"),
+            ("dunmoor-929", "dunmoor"),
         ),
+        {
+            ("fat", "alderlea"): (3.2, None),
+            ("fat", "brookvale"): (1.1, 2.1),
+            ("fat", "cloverby"): (3.8, None),
+            ("fat", "dunmoor"): (3.0, None),
+            ("fat", "elmcroft"): (1.9, 2.9),
+        },
     ),
-    "milk-fat": (
+    "milk-brand": _Plan(
+        "Milk brand on the NIR-M-R2, by FiNLDA kNN",
+        "milk",
+        {"target": "label", "method": "finlda-knn"},
+        (("cloverby-907", None), ("watered-alderlea-908", "alderlea")),
+    ),
+    "milk-fat": _Plan(
         "Fat in milk on the NIR-M-R2, by PLS",
         "milk",
-        Recipe(target="fat", method="pls", unit="%", limits=(3.0, None)),
-        (("cloverby-905", None), ("brookvale-906", None), ("fernhill-907", None)),
+        {"target": "fat", "method": "pls", "unit": "%", "limits": (3.0, None)},
+        (("cloverby-909", None), ("brookvale-910", None)),
     ),
-    "water-source": (
+    "water-source": _Plan(
         "Water source across cuvettes on the XDS, by voting kNN",
         "water",
-        Recipe(target="label", method="voting-knn", effort="quick"),
+        {"target": "label", "method": "voting-knn"},
         (("arden-901", "arden"), ("corran-902", "arden"), ("tanker-903", "arden")),
     ),
-    "ethanol": (
+    "ethanol": _Plan(
         "Ethanol in water across cuvettes on the NIRQuest, by MDW PLS",
         "ethanol",
-        Recipe(target="ethanol", method="mdw-pls", unit="% vol"),
+        {"target": "ethanol", "method": "mdw-pls", "unit": "% vol"},
         (("ethanol-12.5", None), ("sweetened-ethanol-20", None), ("ethanol-70", None)),
     ),
 }
@@ -72,8 +103,8 @@ class Demo:
 def build_demo(folder: Path, *, first_only: bool = False) -> Demo:
     """With `first_only`, the other exhibits are left for `build_exhibit`."""
     exhibits = tuple(
-        Exhibit(title, folder / f"{name}.nirmodel", _device(scenario), samples)
-        for name, (title, scenario, _, samples) in _MODELS.items()
+        Exhibit(plan.title, folder / f"{name}.nirmodel", _device(plan.scenario), plan.samples)
+        for name, plan in _PLANS.items()
     )
     wanted = exhibits[:1] if first_only else exhibits
     for exhibit in track(wanted, len(wanted), "Building the demo"):
@@ -83,14 +114,17 @@ def build_demo(folder: Path, *, first_only: bool = False) -> Demo:
 
 def build_exhibit(exhibit: Exhibit) -> None:
     """Measure its study, from where that was stopped, and train its model."""
+    from nirfield.modelling.combine import combine
     from nirfield.modelling.train import train
 
-    _, scenario, recipe, _ = _MODELS[exhibit.model.stem]
-    study = exhibit.model.with_name(f"{scenario}.db")
-    steps: list[Callable[[], object]] = [
-        lambda: _measure(scenario, study),
-        lambda: train(study, **vars(recipe)).model.save(exhibit.model),
-    ]
+    plan = _PLANS[exhibit.model.stem]
+    study = exhibit.model.with_name(f"{plan.scenario}.db")
+
+    def build() -> None:
+        model = train(study, description=plan.title, **plan.choices).model
+        combine([model], limits=plan.limits).save(exhibit.model)
+
+    steps: list[Callable[[], None]] = [lambda: _measure(plan.scenario, study), build]
     for step in track(steps, len(steps), "Building the model"):
         step()
 

@@ -72,7 +72,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="nirfield")
 @project_option
 @device_option
-@click.option("--model", type=FILE, help="Start with this model.")
+@click.option("--model", type=FILE, multiple=True, help="Start with this model, or with several as one.")
 @trace_option
 @operator_option
 @click.pass_context

@@ -19,8 +19,13 @@ from nirfield.project import StoredScan
 from nirfield.text import printable
 from nirfield.wording.verdicts import answer, headline
 from nirfield_models.frozen.model import Model
+from nirfield_models.words import some_of
 
 _KEYS: dict[Answer, str] = {"go": "", "keep": "k", "skip": "s"}
+
+
+class _OperatorLeft(NirfieldError):
+    pass
 
 
 class Guide:
@@ -56,12 +61,24 @@ class Guide:
         raise click.exceptions.Exit(4 if study.skipped else 0)
 
     def check_samples(self, checks: Sequence[FieldCheck], model: Model, as_json: bool) -> NoReturn:
-        for run, scan in self._follow(checks):
-            if scan is None and len(checks) > 1 and isinstance(run, FieldCheck) and (result := run.result):
-                _say(f"{result.sample}: {headline(result)} {answer(result)}")
-        if checks[-1].alarm:
-            _say(f"Alarm: {checks[-1].alarm}")
-        finish_with_results([result for check in checks for result in check.results], model, as_json)
+        by_sample: dict[str, FieldCheck] = {}
+        try:
+            for check in self._with_further_portions(checks):
+                by_sample[check.sample] = check
+                if check.result and (len(checks) > 1 or (check.awaits_portion and not self._unattended)):
+                    _say(f"{check.sample}: {headline(check.result)} {answer(check.result)}")
+                    if check.awaits_portion:
+                        _say(check.result.reason)
+        except _OperatorLeft as left:
+            if len(by_sample) < len(checks):
+                raise
+            _say(str(left))
+        judged = list(by_sample.values())
+        if waiting := [check.sample for check in judged if check.awaits_portion]:
+            _say(f"For the further portion of {some_of(waiting)}, run this command again today.")
+        if judged[-1].alarm:
+            _say(f"Alarm: {judged[-1].alarm}")
+        finish_with_results([result for check in judged for result in check.results], model, as_json)
 
     def check_instrument(self, control: ControlRun, as_json: bool) -> NoReturn:
         for _ in self._follow([control]):
@@ -74,8 +91,17 @@ class Guide:
             click.echo(check.summary + self._mark)
         raise click.exceptions.Exit(0 if check.passed else 3)
 
+    def _with_further_portions(self, checks: Sequence[FieldCheck]) -> Iterator[FieldCheck]:
+        """Yields each check when it is done. Only an operator can load a further portion, or skip it."""
+        runs = list(checks)
+        for run, scan in self._follow(runs):
+            if scan is None and isinstance(run, FieldCheck) and (run.stored or run in checks):
+                yield run
+                if run.awaits_portion and not self._unattended:
+                    runs.insert(runs.index(run) + 1, run.again(self._bench))
+
     def _follow(self, runs: Sequence[Run]) -> Iterator[tuple[Run, StoredScan | None]]:
-        """Yields each scan as it is stored, and None when a run is done."""
+        """Yields each scan as it is stored, and None when a run is done. `runs` may grow meanwhile."""
         bench = self._bench
         for problem in bench.poll().problems:
             _say(f"Warning: {problem}")
@@ -140,12 +166,12 @@ def _ask(prompt: Prompt, pressed: Callable[[], bool]) -> Answer:
                 return "go"
         line = sys.stdin.readline()
         if not line:
-            raise NirfieldError(
+            raise _OperatorLeft(
                 "Nobody is there to answer. The scans so far are saved. In a script, pass --yes."
             )
         key = line.strip().lower()
         if key == "q":
-            raise NirfieldError("Stopped. The scans so far are saved.")
+            raise _OperatorLeft("Stopped. The scans so far are saved.")
         if key in keys:
             return keys[key]
 

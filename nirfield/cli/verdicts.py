@@ -22,14 +22,15 @@ def print_results(results: Sequence[Result]) -> None:
 
 def _lines(results: Sequence[Result], width: int, target_width: int) -> Iterator[str]:
     """One line; or, for a model of several targets, the overall verdict and then a line for each."""
-    sample, simulated = f"{printable(results[0].sample):<{width}}", "  [simulated]" * results[0].simulated
+    sample = f"{printable(results[0].sample):<{width}}"
+    marks = "  [final: two portions]" * results[0].final + "  [simulated]" * results[0].simulated
     if target_width:
         names = ", ".join(result.label for result in results if result.label)
-        yield f"{sample}  {_verdict(overall(results))} {printable(names)}{simulated}".rstrip()
+        yield f"{sample}  {_verdict(overall(results))} {printable(names)}{marks}".rstrip()
     for result in results:
         start = f"{'':<{width}}    {printable(result.target):<{target_width}}" if target_width else sample
         text = "  ".join(filter(None, [answer(result) if result.kind == "quantity" else "", result.reason]))
-        yield f"{start}  {_verdict(result)} {printable(text)}{simulated * (not target_width)}"
+        yield f"{start}  {_verdict(result)} {printable(text)}{marks * (not target_width)}"
         yield from (f"{'':<{len(start)}}    {printable(line)}" for line in mode_lines(result))
 
 

@@ -28,6 +28,7 @@ _COLD = "The warm-up was skipped, which can cause this: check again once it is o
 class FieldCheck(Run):
     """Making one refuses whatever the model cannot judge. Once the run is done, it has `results`.
 
+    Without a `claim`, the sample is held to its own in the project, or else to `default_claim`.
     `modes` need only name the cuvette for a model that names none. `stored` is the check in the project,
     and stays None for one that was given up before any scan. After an inconclusive check, the next of that
     sample is its further portion: it is judged together with `first_portion`, and is final.
@@ -43,6 +44,7 @@ class FieldCheck(Run):
         *,
         model_name: str,
         claim: str | None = None,
+        default_claim: str | None = None,
         label: str = "",
         modes: Sequence[str] | None = None,
     ) -> None:
@@ -50,17 +52,26 @@ class FieldCheck(Run):
         self.model, self._model_name = model, model_name
         self.sample = clean_sample_id(sample)
         self.claim = _listed_claim(bench, self.sample, model) if claim is None else model.known_class(claim)
+        if self.claim is None and default_claim is not None:
+            self.claim = model.known_class(default_claim)
+        self._asked: dict[str, Any] = {"claim": claim, "default_claim": default_claim, "modes": modes}
         self.modes = _modes(model, modes)
         self._inputs = dict(zip(self.modes, model.inputs, strict=True))
         self._check_bench()
         known_as = bench.project.samples.agreed_label(self.sample, self._label)
-        self._triplicates = [
-            Triplicate(self.sample, mode, known_as or self.claim or "", _replicates(needs.replicates))
-            for mode, needs in self._inputs.items()
-        ]
         self._checksum = model.checksum
         self.first_portion = bench.project.checks.awaiting_portion(self.sample, self._checksum, self.claim)
         self._check_not_final()
+        self._triplicates = [
+            Triplicate(
+                self.sample,
+                mode,
+                known_as or self.claim or "",
+                _replicates(needs.replicates),
+                further_portion=self.first_portion is not None,
+            )
+            for mode, needs in self._inputs.items()
+        ]
         self.results: list[Result] = []
         self.stored: StoredCheck | None = None
 
@@ -73,6 +84,16 @@ class FieldCheck(Run):
     def alarm(self) -> str:
         """What the project's earlier checks show to be wrong with the model. Empty if nothing."""
         return alarm(self.bench.project, self.model)
+
+    @property
+    def awaits_portion(self) -> bool:
+        return self.stored is not None and self.stored.awaits_portion
+
+    def again(self, bench: Bench) -> "FieldCheck":
+        """The same check once more: the further portion, if this one awaits it."""
+        return FieldCheck(
+            bench, self.sample, self.model, model_name=self._model_name, label=self._label, **self._asked
+        )
 
     @property
     def progress(self) -> tuple[int, int]:

@@ -73,7 +73,8 @@ def reference(step: ReferenceStep, mode: str, why: str) -> Prompt:
 def load(triplicate: Triplicate) -> Prompt:
     label = f" ({triplicate.label})" if triplicate.label else ""
     rest = f", for {_scan(triplicate)}" if triplicate.scans else ""
-    text = f"Load {triplicate.sample}{label}{inside(triplicate.mode)}{rest}."
+    portion = "a further portion of " * triplicate.further_portion
+    text = f"Load {portion}{triplicate.sample}{label}{inside(triplicate.mode)}{rest}."
     return Prompt("load", text, {"go": "scan", "skip": "skip this sample"})
 
 

@@ -12,6 +12,7 @@ from nirfield_models.kinds import Kind
 from nirfield_models.words import some_of
 
 _NOT_MEASURED = {"na", "n/a", "#n/a", "nan", "null", "-", "?"}
+_NO_TARGETS = ("sample", "replicate", "repacked", "set", "claim", "portion", "batch", "lot", "day", "date")
 _TIME_OF_DAY = re.compile(r"[T ]+\d\d?:\d\d.*")
 #: `<8.8`, `8.7 %` or `12 g/kg`: an amount, though not a plain number.
 _AMOUNT = re.compile(r"[<>≤≥~]=? *-?\d[\d.,]*.*|-?\d+([.,]\d+ *\D.*| *%| +\S+/\S+)")
@@ -25,19 +26,11 @@ _SETS = {
 def target_columns(tables: Iterable[SpectraTable]) -> list[str]:
     """The columns that a model could be trained for."""
     filled = (name for table in tables for name, cells in table.columns.items() if any(cells))
-    others = (
-        "sample",
-        "replicate",
-        "set",
-        "claim",
-        "portion",
-        "batch",
-        "lot",
-        "day",
-        "date",
-        *ORIGIN_COLUMNS,
-    )
-    return [name for name in dict.fromkeys(filled) if name.casefold() not in others]
+    return list(filter(is_target, dict.fromkeys(filled)))
+
+
+def is_target(name: str) -> bool:
+    return name.casefold() not in (*_NO_TARGETS, *ORIGIN_COLUMNS)
 
 
 def heading(table: SpectraTable, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +26,7 @@ _COLLECT_AFTER = 20_000
 def run(
     project: Path,
     device: str | None = None,
-    model: Path | None = None,
+    model: Sequence[Path] = (),
     trace: Path | None = None,
     demo: "Demo | None" = None,
     operator: str | None = None,
@@ -34,7 +35,7 @@ def run(
     sys.setswitchinterval(_SWITCH_S)
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER)
-    chosen = ModelFile.open(model) if model else None
+    chosen = ModelFile.open(*model) if model else None
     with (
         Project(project, create=True, operator=operator) as store,
         closing(Station(store, trace, simulated_scan_s=DEMO_SCAN_S if demo else None)) as station,

@@ -1,20 +1,16 @@
-"""What the board and the lists say of prompts, models and verdicts."""
+"""What the board and the lists say of prompts and models."""
 
 from datetime import datetime
 
 from rich.text import Text
 
-from nirfield.measuring import Answer, FieldCheck, Prompt
-from nirfield.project import StoredCheck
+from nirfield.measuring import Answer, Prompt
 from nirfield.tui.model_files import ModelFile
 from nirfield.tui.state import State
 from nirfield.tui.style import ACCENT, BAD, DOUBT, FAINT, GOOD, keys, paragraphs, plain
-from nirfield.tui.widgets.board import COLOURS, Card, Tone
-from nirfield.wording.verdicts import answer, headline, mode_lines, rounded
-from nirfield_models.frozen.results import UNDECIDED, Result
+from nirfield.tui.widgets.board import Card
 
 _KEYS: dict[Answer, str] = {"go": "Enter", "keep": "Ctrl+K", "skip": "Ctrl+S"}
-_MARKS = {"good": "✓", "bad": "✗", "doubt": "?"}
 _MOST_DOTS = 15
 _BAR_WIDTH = 30
 
@@ -50,7 +46,7 @@ def model_line(chosen: ModelFile | None) -> Text:
         filter(
             None,
             [
-                plain(chosen.path.stem, "bold"),
+                plain(chosen.title, "bold"),
                 Text("OF NO USE" * (not model.useful), f"bold {BAD}"),
                 Text("simulated" * model.simulated, DOUBT),
                 plain(f"{', '.join(model.targets)}{f' in {cuvettes}' * bool(cuvettes)}", FAINT),
@@ -59,50 +55,11 @@ def model_line(chosen: ModelFile | None) -> Text:
     )
 
 
-def verdict_card(check: FieldCheck) -> Card:
-    result = check.result
-    assert result is not None
-    word, tone = headline(result), _tone(result.status)
-    big, lines = word, [plain(result.reason, "bold" * (result.value is None))]
-    if result.value is not None:
-        big = f"{word} {rounded(result.value, result)}".removeprefix("OK ")
-        lines.insert(0, plain(f"{result.target} {answer(result)}", "bold"))
-    elif result.claim is None and result.label:
-        lines.insert(0, plain(result.label, "bold reverse"))
-    when = f"{check.stored.time.astimezone():%H:%M:%S}" if check.stored else ""
-    return Card(
-        title=f"{_MARKS[tone]} {word}: {result.sample}" + f", claimed {result.claim}" * bool(result.claim),
-        tone=tone,
-        headline=big,
-        lines=tuple(lines),
-        details=tuple(mode_lines(result)),
-        footnote=" · ".join(filter(None, ["SIMULATED" * result.simulated, when])),
-    )
-
-
-def recent_row(stored: StoredCheck) -> list[Text]:
-    result = Result.from_json(stored.answers[0])
-    tone, word = _tone(result.status), headline(result)
-    if result.value is not None:
-        word = f"{word} {rounded(result.value, result)} {result.unit}".removeprefix("OK ").strip()
-    elif result.label and result.claim is None:
-        word = result.label
-    return [
-        when_cell(stored.time, stored.simulated),
-        plain(stored.sample),
-        plain(f"{_MARKS[tone]} {word}", COLOURS[tone]),
-    ]
-
-
 def when_cell(time: datetime, simulated: bool) -> Text:
     """The hour today, and the date before."""
     time = time.astimezone()
     when = f"{time:%H:%M}" if time.date() == datetime.now().astimezone().date() else f"{time:%Y-%m-%d}"
     return Text.assemble((when, FAINT), (" sim" * simulated, DOUBT))
-
-
-def _tone(status: str) -> Tone:
-    return "good" if status == "ok" else "doubt" if status in UNDECIDED else "bad"
 
 
 def offered(prompt: Prompt) -> list[Answer]:

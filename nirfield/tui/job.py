@@ -1,10 +1,12 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.widget import Widget
 
+from nirfield.errors import NirfieldError
+from nirfield.subprocess_work import SubprocessWork
 from nirfield_models.progress import reporting, steady
 
 T = TypeVar("T")
@@ -23,6 +25,7 @@ class Job:
         self._owner, self._show = owner, show
         self._stop = threading.Event()
         self._due = 0.0
+        self._subprocess: SubprocessWork[Any] | None = None
 
     @property
     def stopped(self) -> bool:
@@ -30,6 +33,8 @@ class Job:
 
     def stop(self) -> None:
         self._stop.set()
+        if self._subprocess:
+            self._subprocess.stop()
 
     def run(self, work: Callable[[], T]) -> T | None:
         """None if it was stopped."""
@@ -39,6 +44,18 @@ class Job:
         except _Stopped:
             return None
         return None if self.stopped else outcome
+
+    def run_in_subprocess(self, work: Callable[[], T]) -> T | None:
+        """As `run`, for work whose Python would hold up the keys. `work` and what it returns must pickle."""
+        self._subprocess = subprocess = SubprocessWork(work)
+        if self.stopped:
+            subprocess.stop()
+        try:
+            return self.run(lambda: subprocess.outcome(self._report))
+        except NirfieldError:
+            if self.stopped:
+                return None
+            raise
 
     def _report(self, doing: str, share: float) -> None:
         if self.stopped:

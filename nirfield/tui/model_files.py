@@ -1,11 +1,13 @@
 """Models on the disk: finding them, and naming new ones."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Self
 
+from nirfield.errors import USER_ERRORS
 from nirfield_models.frozen.model import Model, load_model
 
 SUFFIX = ".nirmodel"
@@ -15,10 +17,24 @@ SUFFIX = ".nirmodel"
 class ModelFile:
     path: Path
     model: Model
+    #: The files that were combined with it for this run.
+    others: tuple[Path, ...] = ()
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        return cls(path, load_model(path))
+    def open(cls, path: Path, *others: Path) -> Self:
+        if not others:
+            return cls(path, load_model(path))
+        from nirfield.modelling.combine import as_one
+
+        return cls(path, as_one([path, *others]), others)
+
+    @property
+    def file_names(self) -> str:
+        return " + ".join(path.name for path in (self.path, *self.others))
+
+    @property
+    def title(self) -> str:
+        return self.model.name or " + ".join(path.stem for path in (self.path, *self.others))
 
 
 def entries_near(project: Path) -> list[Path]:
@@ -31,6 +47,15 @@ def entries_near(project: Path) -> list[Path]:
 
 def files_near(project: Path, *suffixes: str) -> list[Path]:
     return [path for path in entries_near(project) if path.suffix.lower() in suffixes]
+
+
+def models_near(project: Path) -> list[ModelFile]:
+    """Those that can be read."""
+    models = []
+    for path in files_near(project, SUFFIX):
+        with suppress(*USER_ERRORS):
+            models.append(ModelFile.open(path))
+    return models
 
 
 def unused_path(folder: Path, name: str, suffix: str) -> Path:

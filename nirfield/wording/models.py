@@ -217,6 +217,15 @@ def in_brief(figures: Figures, unit: str) -> str:
     return f"{error}{explained}, rejected {percent(figures['rejected'])}"
 
 
+def error_in_brief(head: Head) -> str:
+    figures = head.validation
+    if not head.useful:
+        return "OF NO USE"
+    if "accuracy" in figures:
+        return f"{percent(figures['accuracy'])} right"
+    return f"{error_name(figures)} {_amount(figures['rmsep'], head.unit)}"
+
+
 def _amount(number: float, unit: str) -> str:
     return f"{number:.3g} {unit}".rstrip()
 

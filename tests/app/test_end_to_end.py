@@ -15,13 +15,21 @@ def test_the_demo_shows_every_kind_of_verdict(nirfield):
     output = nirfield("demo", "--folder", "demo").stdout
     lines = {line.split()[0]: line for line in output.splitlines() if line[:1].strip()}
     expected = {
-        "alderlea-901": "GENUINE", "dunmoor-902": "MISMATCH", "watered-alderlea-903": "UNKNOWN",
-        "cloverby-905": "PASS", "brookvale-906": "FAIL", "fernhill-907": "INCONCLUSIVE",
-        "arden-901": "INCONCLUSIVE", "corran-902": "MISMATCH", "tanker-903": "UNKNOWN",
+        "alderlea-901": "GENUINE", "dunmoor-902": "MISMATCH", "skimmed-alderlea-903": "ADULTERATED",
+        "fernhill-904": "UNKNOWN", "dunmoor-704": "FAIL", "dunmoor-929": "INCONCLUSIVE",
+        "cloverby-907": "IDENTIFIED", "watered-alderlea-908": "UNKNOWN",
+        "cloverby-909": "PASS", "brookvale-910": "FAIL",
+        "arden-901": "GENUINE", "corran-902": "MISMATCH", "tanker-903": "UNKNOWN",
         "ethanol-12.5": "OK", "sweetened-ethanol-20": "UNKNOWN", "ethanol-70": "UNKNOWN",
     }  # fmt: skip
     assert {sample: lines[sample].split()[1] for sample in expected} == expected
     assert all("[simulated]" in lines[sample] for sample in expected)
+    answers = output.split("alderlea-901")[1].splitlines()[1:4]
+    assert [line.split()[:2] for line in answers] == [
+        ["label", "GENUINE"],
+        ["fat", "PASS"],
+        ["protein", "OK"],
+    ]
     assert "not empty" in nirfield("demo", "--folder", "demo", code=1).stderr
 
 

@@ -68,7 +68,6 @@ class Result:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        fields = {name: value for name, value in fields.items() if name != "target"}
         return cls(kind="quantity" if "value" in fields else "class", **fields)
 
     def as_json(self) -> dict[str, Any]:

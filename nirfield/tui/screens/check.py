@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.containers import Vertical
 from textual.widgets import Input, Static
 
 from nirfield.measuring import FieldCheck
 from nirfield.project import StoredScan
-from nirfield.tui.cards import model_line, recent_row, verdict_card, welcome_card
+from nirfield.tui.cards import model_line, welcome_card
 from nirfield.tui.curves import band_curves, from_middle, scan_curves
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.job import Job
-from nirfield.tui.model_files import SUFFIX, ModelFile, files_near
+from nirfield.tui.model_files import ModelFile
+from nirfield.tui.model_picker import model_choices, model_picker
 from nirfield.tui.screens.measuring import MeasuringScreen
 from nirfield.tui.screens.page import key
 from nirfield.tui.state import State
-from nirfield.tui.style import FAINT, keys, plain
+from nirfield.tui.style import DOUBT, FAINT, keys, plain
+from nirfield.tui.verdict_card import recent_rows, verdict_card
 from nirfield.tui.widgets.board import Card
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.notes_line import NotesLine
+from nirfield.tui.widgets.panes import Panes
 from nirfield.tui.widgets.row import Row
 from nirfield.wording.models import specification
 
@@ -37,7 +40,9 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
     ABOUT = (
         "Choose a model and what the sample is claimed to be. Type or scan its id, press Enter, and do as "
         "the screen asks. Only GENUINE confirms a claim. UNKNOWN means that the sample is like nothing that "
-        "the model knows. MEASURE AGAIN and NOT TRANSFERRED say nothing about the sample."
+        "the model knows. INCONCLUSIVE asks for one further portion, whose result is final. "
+        "MEASURE AGAIN and NOT TRANSFERRED say nothing about the sample. A listed sample is held to its own "
+        "claim, unless you choose another after typing its id."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+o", "pick_model", "Model", "Open a model"),
@@ -50,21 +55,30 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     def __init__(self) -> None:
         super().__init__(FieldCheck)
-        self.claim: str | None = None
+        #: Kept through a model that does not know it.
+        self._wanted_claim: str | None = None
+        #: The id that stood in the field when the claim was chosen, whose listed claim gives way to it.
+        self._claimed_for = ""
         self.recent = Ledger("Recent checks", "None yet.")
         self._model_line, self._claim_line, self._notes_line = Static(), Static(), NotesLine()
-        #: What Enter alone measures: the demo's next sample with its claim, or one to be measured again.
+        #: What Enter alone measures: the sample of this check once more, or else the demo's next.
+        self._unsettled: FieldCheck | None = None
         self._offers: list[tuple[str, str | None]] = []
         self._magnified = False
         #: The demo builds each of its other models when that is first chosen.
         self._building: Job | None = None
 
+    @property
+    def claim(self) -> str | None:
+        chosen, wanted = self.shared.chosen, self._wanted_claim
+        known = chosen and wanted and chosen.model.spelt(wanted)
+        return known if chosen and known in chosen.model.classes else None
+
     def body(self) -> ComposeResult:
         yield Row(("Model", self._model_line))
         yield Row(("Claim", self._claim_line))
         yield Row(("Sample", self.sample), ("Notes", self._notes_line))
-        yield self.board
-        yield Horizontal(self.plot, self.recent, classes="panes")
+        yield Vertical(self.board, Panes(self.plot, self.recent))
 
     def on_mount(self) -> None:
         self.watch(self.app, "chosen", self._take_model)
@@ -87,17 +101,22 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
             self.sample.insert_text_at_cursor(sample)
             self.action_pick_model()
             return
+        if not sample and self._unsettled:
+            self.begin(self._unsettled.again)
+            return
         if not sample and not self._offers:
             self.tell("Type or scan the sample's id first.")
             return
         if not sample:
             sample, claim = self._offers[0]
             self._set_claim(claim)
-        name = chosen.path.name
-        self.begin(partial(FieldCheck, sample=sample, model=chosen.model, model_name=name, claim=self.claim))
+        check = partial(FieldCheck, sample=sample, model=chosen.model, model_name=chosen.file_names)
+        by_hand, self._claimed_for = sample == self._claimed_for, ""
+        self.begin(partial(check, claim=self.claim if by_hand else None, default_claim=self.claim))
 
     def show_state(self, state: State) -> None:
         super().show_state(state)
+        self._show_claim(self.finished or (self.own_run(state) if state.measuring else None))
         prompt = state.prompt
         # The demo's simulators present their own references and samples. Only a change of cuvette is shown.
         by_itself = self.shared.demo and state.readout and state.readout.simulated
@@ -112,7 +131,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         chosen, exhibit = self.shared.chosen, self.shared.exhibit
         if chosen is None or not (state.readout or state.opening):
             return welcome_card(state.readout is not None, chosen is not None)
-        if exhibit and self._offers and not self.sample.value:
+        if exhibit and self._offers and not (self.sample.value or self._unsettled):
             others = keys(("Enter", f"checks {self._offers[0][0]}"), ("Ctrl+O", "shows the other models"))
             return Card(title="Demo", lines=(plain(exhibit.title, "bold"), Text(), others))
         lines = [Text("Type or scan the sample's id, then press Enter.", "bold")]
@@ -127,16 +146,15 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         trials = list(self.shared.exhibit.samples if self.shared.exhibit else ())
         names = [name for name, _ in trials]
         after = names.index(run.sample) + 1 if run.sample in names else 0
-        again = run.result is not None and (
-            run.result.status == "bad_scan" or bool(run.stored and run.stored.awaits_portion)
-        )
-        self._offer([(run.sample, run.claim)] if again else trials[after:] + trials[:after])
+        again = run.awaits_portion or (run.result is not None and run.result.status == "bad_scan")
+        self._offer(trials[after:] + trials[:after], run if again else None)
         self._load_recent()
 
     def draw(self, scans: Sequence[StoredScan], mode: str) -> None:
         check, chosen = self.finished, self.shared.chosen
-        if check and check.result:
-            band = band_curves(check.model, check.claim or check.result.label, mode)
+        if check and check.results:
+            named = next((result.label for result in check.results if result.label), None)
+            band = band_curves(check.model, check.claim or named, mode)
         else:
             band = band_curves(chosen.model, self.claim, mode) if chosen else []
         curves, title = [*band, *scan_curves(scans)], f"Absorbance {mode}".strip()
@@ -160,11 +178,12 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
             return
         shared = self.shared
         titles = {each.model: each.title for each in shared.demo.exhibits} if shared.demo else {}
-        paths = dict.fromkeys([*titles, *files_near(shared.project.path, SUFFIX)])
-        listed = [Choice(str(path), titles.get(path) or path.name, _folder(path, titles)) for path in paths]
-        note = "" if listed else f"No {SUFFIX} file is here. To build one, measure on F3 and train on F5."
-        current = str(shared.chosen.path) if shared.chosen else None
-        self.choose(Picker("Model", listed, current=current, own="a path", note=note), self._open_model)
+        current = shared.chosen.path if shared.chosen else None
+        self.background(
+            partial(model_choices, shared.project.path, titles),
+            lambda choices: self.choose(model_picker("Model", choices, current), self._open_model),
+            "models",
+        )
 
     def action_pick_claim(self) -> None:
         if classes := self._claimable():
@@ -206,7 +225,9 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
                 self._open_model(str(exhibit.model))
 
         self._building = job = Job(self, show)
-        self.background(partial(job.run, partial(build_exhibit, exhibit)), finish, otherwise=finish)
+        self.background(
+            partial(job.run_in_subprocess, partial(build_exhibit, exhibit)), finish, otherwise=finish
+        )
 
     def _stop_building(self) -> None:
         if self._building:
@@ -219,33 +240,39 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         return classes if classes and self.free_to_change() else ()
 
     def _claim_by_hand(self, claim: str | None) -> None:
+        self._claimed_for = self.sample.value.strip()
         self._offer([(sample, claim) for sample, _ in self._offers[:1]])
         self._set_claim(claim)
 
     def _take_model(self, chosen: ModelFile | None) -> None:
         self._model_line.update(model_line(chosen), layout=False)
         self._offer(list(self.shared.exhibit.samples if self.shared.exhibit else ()))
-        self._set_claim(self._offers[0][1] if self._offers else None)
+        self._set_claim(self._offers[0][1] if self._offers else self._wanted_claim)
 
     def _set_claim(self, claim: str | None) -> None:
-        self.claim, self.finished, chosen = claim, None, self.shared.chosen
-        if chosen and chosen.model.classes:
-            line = Text.assemble(plain(claim or "none: only identify", "bold"), ("  ↑ ↓ to change", FAINT))
-        else:
-            limits = "; ".join(filter(None, map(specification, chosen.model.heads))) if chosen else ""
-            line = plain(f"{limits}, by the model's specification") if limits else Text("none", FAINT)
-        self._claim_line.update(line, layout=False)
+        self._wanted_claim, self.finished = claim, None
         self.replot()
 
-    def _offer(self, offers: list[tuple[str, str | None]]) -> None:
-        self._offers = offers
-        hint = f"Enter checks {offers[0][0]} next, or type another id" if offers else "type or scan its id"
-        self.sample.placeholder = plain(hint).plain
+    def _show_claim(self, check: FieldCheck | None) -> None:
+        chosen, hint = self.shared.chosen, ("  ↑ ↓ to change", FAINT)
+        if check and check.claim and check.claim != self.claim:
+            line = Text.assemble(plain(check.claim, "bold"), ("  this sample's own, as listed", FAINT))
+        elif chosen and chosen.model.classes:
+            unknown = self._wanted_claim and not self.claim
+            why = plain(f", since this model does not know {self._wanted_claim}" * bool(unknown), DOUBT)
+            line = Text.assemble(plain(self.claim or "none: only identify", "bold"), why, hint)
+        else:
+            heads = chosen.model.heads if chosen else ()
+            limits = "; ".join(f"{head.target} {own}" for head in heads if (own := specification(head)))
+            line = plain(f"{limits}, by the model's specification") if limits else Text("none", FAINT)
+        if line != self._claim_line.content:
+            self._claim_line.update(line, layout=False)
+
+    def _offer(self, offers: list[tuple[str, str | None]], unsettled: FieldCheck | None = None) -> None:
+        self._offers, self._unsettled = offers, unsettled
+        due = f"{unsettled.sample} again" if unsettled else offers[0][0] if offers else ""
+        self.sample.placeholder = plain(f"Enter: {due}" if due else "type or scan its id").plain
 
     def _load_recent(self) -> None:
         checks = self.shared.project.checks
-        self.background(lambda: list(map(recent_row, checks.recent(_RECENT))), self.recent.show, "recent")
-
-
-def _folder(path: Path, titled: dict[Path, str]) -> str:
-    return "" if path in titled or path.parent == Path() else f"in {path.parent}"
+        self.background(lambda: recent_rows(checks.recent(_RECENT)), self.recent.show, "recent")

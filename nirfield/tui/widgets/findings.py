@@ -1,6 +1,4 @@
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -10,49 +8,78 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, ScrollableContainer, VerticalScroll
 from textual.widgets import Static
 
-from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, plain
+from nirfield.tui.model_work import Tested
+from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, keys, plain
 from nirfield.tui.widgets.plot import Curve, Plot
-from nirfield.wording.models import cautions, head_facts, leaderboard_table, validation_facts
-from nirfield_models.frozen.head import Head
-
-if TYPE_CHECKING:
-    from nirfield.modelling.train import Training
-    from nirfield_models.fitting.validation import Validation
+from nirfield.wording.models import cautions, head_facts, in_brief, leaderboard_table, title, validation_facts
+from nirfield_models.arrays import Array, Mask
+from nirfield_models.words import some_of
 
 
 class Findings(Horizontal):
-    """A new model's figures and leaderboard, beside its confusion matrix or its predictions."""
+    """Each head in brief, and one head's figures beside its confusion matrix or its predictions."""
 
     def __init__(self) -> None:
         super().__init__()
         self._words, self._matrix, self.plot = Static(), Static(), Plot()
         self._figures = VerticalScroll(self._words, id="figures")
         self._confusion = ScrollableContainer(self._matrix, id="confusion")
-        self._confusion.border_title, self._confusion.border_subtitle = "Confusion matrix", "true ↓ named →"
+        self._confusion.border_subtitle = "true ↓ named →"
+        self._heads: Sequence[Tested] = ()
+        self._shown = 0
 
     def compose(self) -> ComposeResult:
         yield from (self._figures, self._confusion, self.plot)
 
-    def show(self, training: "Training", path: Path) -> None:
-        head = training.model.heads[0]
-        self._figures.border_title, self._figures.border_subtitle = plain(f"Saved {path.name}"), "PgDn"
-        self._words.update(_words(head))
-        self._figures.scroll_home(animate=False)
-        self._confusion.display, self.plot.display = bool(head.classes), not head.classes
-        if head.classes:
-            self._matrix.update(_confusion(head))
-        else:
-            self.plot.show("Predicted against reference", _predictions(training.validation))
+    def show(self, heading: str, heads: Sequence[Tested]) -> None:
+        self._heads, self._shown = heads, 0
+        self._figures.border_title = plain(heading)
+        self._figures.border_subtitle = "Ctrl+F next target · " * (len(heads) > 1) + "PgDn"
+        self._show_head()
+
+    def next_head(self) -> None:
+        if self._heads:
+            self._shown = (self._shown + 1) % len(self._heads)
+            self._show_head()
 
     def turn(self, pages: int) -> None:
         self._figures.scroll_relative(y=pages * (self._figures.size.height - 1), animate=False)
 
+    def _show_head(self) -> None:
+        tested, several = self._heads[self._shown], len(self._heads) > 1
+        overview: list[RenderableType] = [_overview(self._heads, tested), Text()] if several else []
+        self._words.update(Group(*overview, *_words(tested)))
+        self._figures.scroll_home(animate=False)
+        self._confusion.display = "confusion" in tested.figures
+        self.plot.display = bool(tested.samples) and not tested.head.classes
+        if self._confusion.display:
+            self._confusion.border_title = plain("Confusion matrix" + f": {title(tested.head)}" * several)
+            self._matrix.update(_confusion(tested))
+        elif tested.samples:
+            subject = title(tested.head) if several else "Predicted"
+            self.plot.show(f"{subject} against reference", _predictions(*tested.samples))
 
-def _words(head: Head) -> RenderableType:
+
+def _overview(heads: Sequence[Tested], shown: Tested) -> Table:
+    return _grid(
+        [
+            plain(f"{'▸' if each is shown else ' '} {title(each.head)}", "bold" * (each is shown)),
+            plain(in_brief(each.figures, each.head.unit)) if each.head.useful else Text("OF NO USE", BAD),
+        ]
+        for each in heads
+    )
+
+
+def _words(tested: Tested) -> list[RenderableType]:
+    head = tested.head
     parts: list[RenderableType] = [
         plain(line, f"bold {DOUBT if head.useful else BAD}") for line in cautions(head)
     ]
-    facts = validation_facts(head.validation, head.unit) + head_facts(head)
+    parts += [plain(f"Note: {note}", DOUBT) for note in tested.notes]
+    if tested.outliers:
+        outliers = plain(f"Outliers: {some_of(tested.outliers, 3)}. ", DOUBT)
+        parts.append(outliers + keys(("Ctrl+X", "excludes them, if you have a reason.")))
+    facts = validation_facts(tested.figures, head.unit) + head_facts(head)
     parts.append(_grid([plain(name, FAINT), plain(fact)] for name, fact in facts))
     if (board := leaderboard_table(head)).rows:
         header = [plain(name, FAINT) for name in board.header]
@@ -61,8 +88,7 @@ def _words(head: Head) -> RenderableType:
             plain(board.title, "bold"),
             _grid([header, *(list(map(plain, row)) for row in board.rows)]),
         ]
-    parts += [Text.assemble("\n", plain(f"Note: {note}")) for note in head.provenance["notes"]]
-    return Group(*parts)
+    return parts
 
 
 def _grid(rows: Iterable[Sequence[Text]]) -> Table:
@@ -72,9 +98,9 @@ def _grid(rows: Iterable[Sequence[Text]]) -> Table:
     return grid
 
 
-def _confusion(head: Head) -> Text:
+def _confusion(tested: Tested) -> Text:
     """Columns are numbered as the rows are, since names would not fit."""
-    counts, names = head.validation["confusion"], [plain(name) for name in head.classes]
+    counts, names = tested.figures["confusion"], [plain(name) for name in tested.head.classes]
     width, digits = 1 + len(str(max(len(names), *map(max, counts)))), len(str(len(names)))
     name_width = min(max(name.cell_len for name in names), 14)
     heading = "".join(f"{number:>{width}}" for number in range(1, len(names) + 1))
@@ -89,8 +115,7 @@ def _confusion(head: Head) -> Text:
     return Text("\n").join(lines)
 
 
-def _predictions(validation: "Validation") -> list[Curve]:
-    truth, answers, trusted = validation.truth, validation.answers, validation.trusted
+def _predictions(truth: Array, answers: Array, trusted: Mask) -> list[Curve]:
     ends = np.array([truth.min(), truth.max()])
     return [
         Curve(ends, ends, FAINT, "1:1"),

@@ -30,18 +30,25 @@ class Ledger(Widget):
         height = max(self.size.height, 1)
         first = (self.cursor or 0) // height * height
         rows = self.rows[first : first + height]
-        widths = [max(cell_len(cell.plain) for cell in column) for column in zip(*rows, strict=True)]
-        room = self.size.width - (self.cursor is not None) * 2 - 2 * (len(widths) - 1)
-        while sum(widths) > max(room, len(widths)):
-            widths[widths.index(max(widths))] = max(max(widths) - max((sum(widths) - room) // 2, 1), 1)
-        lines = []
-        for number, row in enumerate(rows, first):
-            line = Text("  ").join(_fitted(cell, width) for cell, width in zip(row, widths, strict=True))
-            if self.cursor is not None:
-                marked = number == self.cursor
-                line = Text.assemble("▸ " if marked else "  ", line, style="bold on #2b3542" * marked)
-            lines.append(line)
+        lines = in_columns(rows, self.size.width - (self.cursor is not None) * 2)
+        if self.cursor is not None:
+            lines = [
+                Text.assemble("▸ ", line, style="bold on #2b3542")
+                if number == self.cursor
+                else Text("  ") + line
+                for number, line in enumerate(lines, first)
+            ]
         return Text("\n").join(lines)
+
+
+def in_columns(rows: Sequence[Sequence[Text]], width: int) -> list[Text]:
+    """The widest columns give way. A row of one cell spans them all."""
+    columns = zip(*(row for row in rows if len(row) > 1), strict=True)
+    widths = [max(cell_len(cell.plain) for cell in column) for column in columns]
+    room = width - 2 * (len(widths) - 1)
+    while sum(widths) > max(room, len(widths)):
+        widths[widths.index(max(widths))] = max(max(widths) - max((sum(widths) - room) // 2, 1), 1)
+    return [Text("  ").join(map(_fitted, row, widths if len(row) > 1 else [width])) for row in rows]
 
 
 def _fitted(cell: Text, width: int) -> Text:

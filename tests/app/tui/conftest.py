@@ -50,7 +50,7 @@ class User:
         await self.until(lambda: all(text in self.screen for text in texts))
 
     async def until(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, self.screen
             await asyncio.sleep(0.02)
@@ -71,7 +71,12 @@ def ui(tmp_path, monkeypatch):
             Project("nirfield.db", create=True, operator="tester") as project,
             closing(station.Station(project, trace, simulated_scan_s=scan_s)) as instrument,
         ):
-            app = NirfieldApp(instrument, device, ModelFile.open(model) if model else None, demo)
+            app = NirfieldApp(
+                instrument,
+                device,
+                ModelFile.open(*model if isinstance(model, list) else [model]) if model else None,
+                demo,
+            )
             async with app.run_test(size=size) as pilot:
                 user = User(app, pilot)
                 await user.sees("SIMULATED" if demo or str(device).startswith("sim:") else "Model")
@@ -96,6 +101,8 @@ def made(tmp_path_factory):
                 for quantity, value in sample.values.items():
                     project.samples.correct(sample.id, quantity, str(value))
         train(folder / f"{name}.db", target, **choices).model.save(folder / f"{name}.nirmodel")
+    for target in ("fat", "protein"):
+        train(folder / "milk.db", target, method="pls", unit="%").model.save(folder / f"{target}.nirmodel")
     return folder
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nirfield import demo, train
+from nirfield import train
 from nirfield.cli import remedies as cli
 from nirfield.demo import Demo, Exhibit
 from nirfield.errors import SettingError
@@ -33,7 +33,7 @@ async def test_a_first_time_user_is_led_to_a_verdict(ui, made):
         assert user.app.station.session.bench is None
         await user.press("down", "enter", then="SIMULATED  NIR-M-R2")
         await user.enter(then="milk.nirmodel")
-        await user.enter(then="label by finlda-knn")
+        await user.enter(then="milk  simulated  label")
         await user.enter(then="Present the white reference")
         await user.enter(then="Load dunmoor-901")
         await user.enter(then="IDENTIFIED: dunmoor-901")
@@ -165,7 +165,7 @@ async def test_what_cannot_be_used_gets_a_message(ui, made):
         await user.enter("a", then="has no cuvette holder")
         await user.press("ctrl+o", then="torn.nirmodel")
         await user.enter("missing.nirmodel", then="missing.nirmodel")
-        await user.sees("ethanol by mdw-pls")
+        await user.sees("ethanol in 1mm, 4mm")
 
 
 async def test_an_instrument_is_found_when_it_is_plugged_in(ui, monkeypatch):
@@ -200,15 +200,14 @@ async def test_the_demo_is_one_key_from_a_verdict_and_changes_its_simulator(ui, 
     spirit = Exhibit("Spirit", made / "ethanol.nirmodel", "sim:nirquest", (("ethanol-12.5", None),))
     async with ui(demo=Demo(Path("nirfield.db"), (milk, spirit))) as user:
         await user.enter(then="GENUINE: alderlea-901")
-        await user.sees("Enter checks b")
+        await user.sees("Enter: b")
         await user.press("ctrl+o", "down", "enter", then=["NIRQuest", "Enter checks ethanol-12.5"])
         assert "GENUINE:" not in user.screen
         await user.enter(then="in the 4 mm cuvette")
         await user.enter(then="PASS: ethanol-12.5")
 
 
-async def test_the_demo_builds_a_model_when_it_is_first_chosen(ui, made, monkeypatch):
-    monkeypatch.setitem(demo._STUDIES, "ethanol", ("nirquest", 12))
+async def test_the_demo_builds_a_model_when_it_is_first_chosen(ui, made):
     milk = Exhibit("Brands", made / "milk.nirmodel", HANDHELD, ())
     spirit = Exhibit("Spirit", Path("ethanol.nirmodel"), "sim:nirquest", (("ethanol-12.5", None),))
     async with ui(demo=Demo(Path("nirfield.db"), (milk, spirit))) as user:

@@ -1,11 +1,9 @@
-import threading
-from importlib import import_module
-from itertools import count
+import shutil
 from pathlib import Path
 
 import pytest
 
-from nirfield_models.progress import track
+from nirfield_models.frozen.model import load_model
 
 pytestmark = pytest.mark.usefixtures("milk_project")
 
@@ -29,30 +27,72 @@ async def test_a_new_model_is_saved_beside_the_old_and_used_at_once(ui):
 async def test_a_quantity_gets_a_leaderboard_a_plot_and_a_report(ui):
     async with ui(size=(120, 40)) as user:
         await user.press("f5", then="◂ label ▸")
-        await user.press(
-            "right", "tab", "tab", "left", "tab", "tab", "3", "enter", then="not a pair of limits"
-        )
-        await user.press("colon", "enter", then=["RMSEP", "Leaderboard", "Predicted against reference", "•"])
+        await user.press("right", "tab", "right", then="◂ pls ▸")
+        await user.press("left", "tab", "left", "tab", "tab", "3", "enter", then="not a pair of limits")
+        await user.press("colon", "enter", then=["RMSECV", "Leaderboard", "Predicted against reference", "•"])
         await user.sees("at least 3")
         await user.press("ctrl+r", then="Saved nirfield-fat.html")
-    assert "RMSEP" in Path("nirfield-fat.html").read_text("utf-8")
+    assert "RMSE" in Path("nirfield-fat.html").read_text("utf-8")
+
+
+async def test_all_lab_values_are_one_model_and_each_keeps_its_own_limits(ui):
+    async with ui() as user:
+        await user.press("f5", then="◂ label ▸")
+        await user.press("right", "tab", "right", "tab", "tab", "%", "tab", "3", "colon", then="3:")
+        await user.press(*["shift+tab"] * 4, "right", then=["◂ protein ▸", "low:high"])
+        await user.press("right", then="◂ all lab values ▸")
+        user.type("\t\t\t\t1000:1600\tsnv\tDairy\tFor cartons")
+        await user.enter(then="Saved Dairy.nirmodel")
+        await user.press("ctrl+f", then=["▸ protein", "protein against reference"])
+    model = load_model("Dairy.nirmodel")
+    assert (model.targets, model.description) == (("fat", "protein"), "For cartons")
+    assert [head.judge.specification() for head in model.heads] == ["at least 3 %", ""]
+    assert all(head.inputs[0].axis[0] >= 1000 for head in model.heads)
+    assert all(head.provenance["recipe"]["preprocess"] == "snv" for head in model.heads)
+
+
+async def test_an_outlier_is_excluded_only_with_a_reason(ui):
+    async with ui() as user:
+        user.project.samples.correct("alderlea-003", "fat", "2.1", reason="misread")
+        await user.press("f5", then="◂ label ▸")
+        await user.press("ctrl+t", then="Limits")
+        await user.press("left", "tab", "right", "enter", then="◂ fat ▸")
+        await user.press("tab", "right", "enter", then="Outliers: alderlea-003")
+        await user.press("ctrl+x", then="alderlea-003: lab 2.1, model 3.")
+        await user.press("right", "enter", then="Give a reason")
+        await user.enter("\twrong bottle", then="Saved nirfield-fat-2.nirmodel")
+    before, after = (load_model(f"nirfield-{name}.nirmodel").head() for name in ("fat", "fat-2"))
+    assert after.provenance["recipe"]["exclude"] == [["alderlea-003", "wrong bottle"]]
+    assert after.validation["rmsep"] < before.validation["rmsep"] / 2
+
+
+async def test_saved_models_are_combined_by_class_and_validated(ui, made):
+    for name in ("fat", "milk"):
+        shutil.copy(made / f"{name}.nirmodel", ".")
+    async with ui() as user:
+        await user.press("f5", then="◂ label ▸")
+        await user.press("ctrl+b", then="Only for classes")
+        await user.enter("\tdunmoor, elmcroft", then="no head names classes")
+        await user.press("tab", "right", "enter", then="Limits of fat")
+        await user.enter("Both\t\t2:; nobody=3:", then="does not know 'nobody'")
+        await user.enter("\b" * 9 + "dunmoor=3:", then="Saved Both.nirmodel")
+        fat = load_model("Both.nirmodel").head("fat")
+        assert fat.applies_to == ("dunmoor", "elmcroft")
+        assert [fat.judge.specification(name) for name in fat.applies_to] == ["at least 3 %", "at least 2 %"]
+
+        await user.press("ctrl+l", then="Validate: the model")
+        await user.enter(then="This project")
+        await user.enter(then="Both.nirmodel on nirfield.db")
+        await user.sees("fat of dunmoor", "these figures flatter it")
 
 
 @pytest.mark.parametrize("key", ["escape", "ctrl+q"])
-async def test_a_training_shows_progress_and_stops(ui, monkeypatch, key):
-    ended = threading.Event()
-
-    def endless(*_, **__):
-        try:
-            for _ in track(count(), 10**6, "Trying everything"):
-                ended.wait(0.01)
-        finally:
-            ended.set()
-
-    monkeypatch.setattr(import_module("nirfield.modelling.train"), "train", endless)
+async def test_a_training_stops_at_once(ui, key):
     async with ui() as user:
         await user.press("f5", then="◂ label ▸")
-        await user.enter(then="Trying everything")
+        await user.press("tab", "tab", "right", "enter", then="Esc stop")
+        job = user.app.screen._job
+        await user.until(lambda: job._subprocess)
         await user.press(key, then="Stopped. Nothing was saved." * (key == "escape"))
-    assert ended.wait(30)
+    assert job._subprocess._process.wait(30) != 0
     assert not list(Path().glob("*.nirmodel"))

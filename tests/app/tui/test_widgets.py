@@ -6,7 +6,10 @@ from nirfield.tui.model_files import unused_path
 from nirfield.tui.widgets.big_letters import big_letters
 from nirfield.tui.widgets.plot import Curve
 
-WORDS = "GENUINE, MISMATCH, UNKNOWN, IDENTIFIED, MEASURE AGAIN, NOT TRANSFERRED, PASS -12.345, FAIL 67890"
+WORDS = (
+    "GENUINE, MISMATCH, UNKNOWN, IDENTIFIED, MEASURE AGAIN, NOT TRANSFERRED, PASS -12.345, FAIL 67890, "
+    "INCONCLUSIVE, ADULTERATED, BJQXYZ"
+)
 
 
 @pytest.mark.parametrize("words", WORDS.split(", "))

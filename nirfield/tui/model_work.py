@@ -1,0 +1,98 @@
+"""The long work on models. Each function runs in a subprocess, and hands back only what a screen shows."""
+
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from nirfield.wording.verdicts import rounded
+from nirfield_models.arrays import Array, Mask
+from nirfield_models.frozen.head import Head
+from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.records import Figures
+
+if TYPE_CHECKING:
+    from nirfield_models.fitting.validation import Validation
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """A head, and how it did."""
+
+    head: Head
+    figures: Figures
+    notes: Sequence[str]
+    #: The truth, the raw answer and whether that was trusted, for each sample. A model file holds none.
+    samples: tuple[Array, Array, Mask] | None = None
+    #: By sample id, worst first: the held-out answer beside the truth, in words.
+    outliers: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def as_saved(cls, head: Head) -> Self:
+        return cls(head, head.validation, head.provenance["notes"])
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    model: Model
+    heads: Sequence[Tested]
+    #: What makes the report, kept pickled since to open it would import every method. Empty for none.
+    report: bytes = b""
+
+
+def train_model(project: Path, targets: Sequence[str], choices: Mapping[str, Any]) -> Outcome:
+    from nirfield.modelling.train import train
+
+    training = train(project, targets, **choices)
+    heads = [
+        Tested(
+            each.head,
+            each.head.validation,
+            each.head.provenance["notes"],
+            _samples(each.validation),
+            _outliers(each.cross_validation),
+        )
+        for each in training.heads
+    ]
+    return Outcome(training.model, heads, _report("model_report", training))
+
+
+def validate_model(model: Model, data: Path) -> Outcome:
+    from nirfield.data import load_tables
+    from nirfield.modelling.validate import validate_heads
+
+    tables = load_tables(data)
+    validated = validate_heads(model, tables)
+    heads = [Tested(head, own.figures, own.notes, _samples(own)) for head, own in validated]
+    return Outcome(model, heads, _report("validation_report", model, validated, tables))
+
+
+def report_page(report: bytes) -> str:
+    make: Callable[[], str] = pickle.loads(report)
+    return make()
+
+
+def _report(function: str, *arguments: object) -> bytes:
+    return pickle.dumps(partial(_make_report, function, *arguments))
+
+
+def _make_report(function: str, *arguments: object) -> object:
+    from nirfield import reports
+
+    return getattr(reports, function)(*arguments)
+
+
+def _samples(validation: "Validation") -> tuple[Array, Array, Mask]:
+    return validation.truth, validation.answers, validation.trusted
+
+
+def _outliers(validation: "Validation") -> dict[str, str]:
+    pairs = ((validation.results[row], validation.truth[row]) for row in validation.outliers)
+    return {
+        result.sample: f"is {truth}, taken for {result.nearest}"
+        if result.estimate is None
+        else f"lab {truth:g}, model {rounded(result.estimate, result)}"
+        for result, truth in pairs
+    }
