@@ -40,6 +40,11 @@ _LIMIT = click.FloatRange(0, 10, min_open=True)
     type=click.Choice(["sample", "cuvette"]),
     help="The order of a sample list.  [default: the last used, or sample]",
 )
+@click.option(
+    "--repack/--no-repack",
+    default=None,
+    help="For powders and grain: ask to repack between scans.  [default: the last used, or the model's]",
+)
 @click.option("--again", is_flag=True, help="Measure what has been measured already.")
 @click.option(
     "--reference",
@@ -73,6 +78,7 @@ def command(
     lot: str | None,
     comment: str | None,
     order: "Order | None",
+    repack: bool | None,
     again: bool,
     reference: str,
     trigger: "Trigger | None",
@@ -130,7 +136,8 @@ def command(
                 click.echo(printable(f"Noted with each check: {notes}."), err=True)
             console.check_samples(checks, model, as_json)
         else:
-            console.measure(Study(bench, sample, label=label, modes=modes, order=order, again=again), as_json)
+            study = Study(bench, sample, label=label, modes=modes, order=order, repack=repack, again=again)
+            console.measure(study, as_json)
 
 
 def _check_usage(given: dict[str, Any]) -> None:
@@ -142,6 +149,10 @@ def _check_usage(given: dict[str, Any]) -> None:
         (given["override"] is not None and not given["models"], "--override needs --model."),
         (given["override"] is not None and not given["override"].strip(), "--override needs a reason."),
         (given["label"] and given["sample"] is None, "--label needs a SAMPLE; a list has its own labels."),
+        (
+            given["repack"] is not None and (control or given["models"]),
+            "Repacking is chosen for a study. A check repacks if its model was trained so.",
+        ),
         (control and (given["models"] or given["label"]), "--check-instrument takes no model or label."),
         (control and "," in (given["cuvette"] or ""), "--check-instrument takes one cuvette at a time."),
         (not control and (given["noise_limit"] or given["drift_limit"]), "Limits need --check-instrument."),

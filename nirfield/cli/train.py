@@ -35,7 +35,7 @@ _GROUPS = {
     "Authenticity": ("genuine", "adulterants"),
     "What to write": ("output", "name", "description", "report", "as_json", "force"),
     "Method": ("method", "effort", "factors", "as_published"),
-    "A lab's own procedure": ("ranges", "preprocess", "exclude", "replicates"),
+    "A lab's own procedure": ("ranges", "preprocess", "exclude", "replicates", "repack"),
     "Validation and gate": ("group", "false_rejection", "seed"),
     "Computing": ("jobs", "scheduler"),
 }
@@ -127,6 +127,9 @@ _GROUPS = {
     multiple=True,
     metavar="[TARGET=]ID[:REASON]",
     help="Leave a sample out. The model records it, and the error with it counted. May repeat.",
+)
+@click.option(
+    "--repack", is_flag=True, help="The samples were repacked between scans, so checks ask for that."
 )
 @click.option("--factors", type=int, help="For pls and mdw-pls.  [default: by cross-validation]")
 @click.option("--as-published", is_flag=True, help="FiNLDA and the MDW weights as their papers print them.")

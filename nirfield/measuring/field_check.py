@@ -55,7 +55,7 @@ class FieldCheck(Run):
         if self.claim is None and default_claim is not None:
             self.claim = model.known_class(default_claim)
         self._asked: dict[str, Any] = {"claim": claim, "default_claim": default_claim, "modes": modes}
-        self.modes = _modes(model, modes)
+        self.modes, self.repack = _modes(model, modes), model.repack
         self._inputs = dict(zip(self.modes, model.inputs, strict=True))
         self._check_bench()
         known_as = bench.project.samples.agreed_label(self.sample, self._label)
@@ -68,6 +68,7 @@ class FieldCheck(Run):
                 mode,
                 known_as or self.claim or "",
                 _replicates(needs.replicates),
+                repack=self.repack,
                 further_portion=self.first_portion is not None,
             )
             for mode, needs in self._inputs.items()

@@ -75,6 +75,10 @@ def load(triplicate: Triplicate) -> Prompt:
     rest = f", for {_scan(triplicate)}" if triplicate.scans else ""
     portion = "a further portion of " * triplicate.further_portion
     text = f"Load {portion}{triplicate.sample}{label}{inside(triplicate.mode)}{rest}."
+    if triplicate.repack and triplicate.scans:
+        text = (
+            f"Repack {triplicate.sample}{inside(triplicate.mode)}{rest}: empty it out, mix, and fill again."
+        )
     return Prompt("load", text, {"go": "scan", "skip": "skip this sample"})
 
 

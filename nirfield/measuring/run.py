@@ -46,6 +46,8 @@ class Run(ABC):
     """
 
     purpose: ClassVar[Purpose]
+    #: The operator repacks the sample between its scans.
+    repack = False
 
     def __init__(self, bench: Bench, label: str = "") -> None:
         self.bench = bench
@@ -274,6 +276,7 @@ class Run(ABC):
             reference_id=kept.id if kept else None,
             ceiling=self.bench.traits.absorbance_ceiling,
             warmed_up=not self.bench.warm_up.remaining_s,
+            repacked=triplicate.repack,
         )
         self._extend_grace(visit)
         return self._save(visit, visit.unsaved)
@@ -286,7 +289,7 @@ class Run(ABC):
             raise NirfieldError(refusal)
         stored, visit.rejection = record(project, triplicate, scan, self._expectation(scan.mode))
         visit.unsaved, self.scans = None, triplicate.accepted
-        self._succeeded = visit.rejection is None
+        visit.loaded, self._succeeded = not triplicate.repack, visit.rejection is None
         return stored
 
     def _extend_grace(self, visit: _Visit) -> None:

@@ -15,6 +15,7 @@ from nirfield.project.samples import clean_sample_id
 #: `sample` finishes each sample in all cuvettes; `cuvette` takes all samples through one before the next.
 Order = Literal["sample", "cuvette"]
 
+_FIRST_PLAN = {"modes": [""], "order": "sample", "repack": False}
 _REMEMBERED_SCANS = 240
 #: An expectation is learnt again once the study has grown by this share.
 _RELEARN_AFTER = 0.2
@@ -23,8 +24,8 @@ _RELEARN_AFTER = 0.2
 class Study(Run):
     """One sample or, without `sample`, the project's sample list, from where the project has got to.
 
-    `modes` and `order` default to those last used with the instrument. A sample that is complete is
-    refused, unless `again` asks for one more triplicate of it.
+    `modes`, `order` and `repack` default to those last used with the instrument. A sample that is complete
+    is refused, unless `again` asks for one more triplicate of it.
     """
 
     purpose = "study"
@@ -37,14 +38,16 @@ class Study(Run):
         label: str = "",
         modes: Sequence[str] | None = None,
         order: Order | None = None,
+        repack: bool | None = None,
         again: bool = False,
     ) -> None:
         super().__init__(bench, label.strip())
         project = bench.project
         last = project.journal.last("plan", bench.instrument.name)
-        before: dict[str, Any] = last.details if last else {"modes": [""], "order": "sample"}
+        before: dict[str, Any] = _FIRST_PLAN | (last.details if last else {})
         self.modes: tuple[str, ...] = tuple(modes or before["modes"])
         self.order: Order = order or before["order"]
+        self.repack = before["repack"] if repack is None else repack
         bench.require_holder(self.modes)
         self._labels = bench.sample_list() if sample is None else _typed(project, sample, self._label)
         self._taken = project.scans.replicates(self._labels, bench.instrument.name, bench.configuration)
@@ -61,7 +64,7 @@ class Study(Run):
         self._in_hand: tuple[Triplicate, int] | None = None
         self._learnt: dict[str, tuple[Expectation | None, float]] = {}
         self._visits: Counter[str] = Counter()
-        if (plan := {"modes": list(self.modes), "order": self.order}) != before:
+        if (plan := {"modes": list(self.modes), "order": self.order, "repack": self.repack}) != before:
             project.journal.add("plan", bench.instrument.name, bench.connection.clock.now(), **plan)
 
     @property
@@ -87,7 +90,9 @@ class Study(Run):
         gaps = [n for n in range(1, self._wanted + 1) if n not in taken][: self._wanted - len(taken)]
         latest = sorted(taken, reverse=True)[: max(REPLICATES - len(gaps), 0)]
         scans = {scan.replicate: scan for scan in self.bench.project.scans.get(taken[n] for n in latest)}
-        triplicate = Triplicate(sample, mode, self._labels[sample], sorted([*gaps, *latest]), scans)
+        triplicate = Triplicate(
+            sample, mode, self._labels[sample], sorted([*gaps, *latest]), scans, repack=self.repack
+        )
         self._learn(mode)
         self._in_hand = triplicate, len(scans)
         return triplicate

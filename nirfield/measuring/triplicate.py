@@ -22,6 +22,8 @@ class Triplicate:
     #: The kinds of flaw that are no fault here, or that the operator has overruled.
     waived: set[str] = field(default_factory=set)
     disagreed: bool = False
+    #: A powder or grain, whose packing varies more than the instrument does: each scan is of a new one.
+    repack: bool = False
     #: Of a sample whose first portion was inconclusive.
     further_portion: bool = False
 

@@ -28,6 +28,8 @@ class Unattended:
         modes = [mode for run in runs for mode in run.modes_left]
         if len(modes) > 1:
             raise NeedsOperator("Somebody has to change the sample or the cuvette between scans.")
+        if any(run.repack and run.modes_left for run in runs):
+            raise NeedsOperator("Somebody has to repack the sample between scans.")
         for mode in modes:
             if (why := bench.references.why_due(mode, bench.poll().temperature_c)) is not None:
                 raise _needs_reference(why, mode)

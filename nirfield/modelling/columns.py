@@ -57,6 +57,18 @@ def claims(tables: Sequence[SpectraTable]) -> dict[str, str]:
     }
 
 
+def repacked(tables: Sequence[SpectraTable]) -> set[str]:
+    """The samples that were repacked between their scans."""
+    return {
+        sample
+        for table in tables
+        for sample, cell in zip(
+            table.columns["sample"], column(table, heading(table, "repacked")), strict=True
+        )
+        if cell.casefold() in ("yes", "true", "1")
+    }
+
+
 def levels(tables: Sequence[SpectraTable], factor: str) -> dict[str, str]:
     """Each sample's instrument, batch, lot or day: that of its first scan to state one."""
     if factor.casefold() in ("day", "date"):

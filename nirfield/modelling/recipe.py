@@ -68,6 +68,8 @@ class Recipe(Settings):
     ranges: Sequence[Any] = ()
     #: Samples to leave out. Each is an id, or an id and a reason.
     exclude: Sequence[Any] = ()
+    #: Checks ask to repack between scans. So they do unasked, if the data's column `repacked` says yes.
+    repack: bool = False
 
     def __post_init__(self) -> None:
         if self.genuine and self.method == "auto" and self.kind != "quantity":

@@ -10,6 +10,7 @@ import numpy as np
 from nirfield.data import Source, load_tables
 from nirfield.modelling.adulterants import read_adulterants
 from nirfield.modelling.assembly import assemble
+from nirfield.modelling.columns import repacked
 from nirfield.modelling.exclusions import with_exclusions, without
 from nirfield.modelling.fingerprints import fingerprints
 from nirfield.modelling.genuine import apart_from, challenged, challengers, labelled, spiked_classes
@@ -92,6 +93,7 @@ def train_head(
     if isinstance(judge, Quantifier):
         judge = replace(judge, unit=recipe.unit, limits=(Limits(*recipe.limits),))
     unused = f"{recipe.method} has no search to widen or narrow, so the effort changes nothing."
+    repack = recipe.repack or not repacked(tables).isdisjoint(training.samples.tolist())
     head = Head(
         method=recipe.method,
         target=recipe.target,
@@ -102,7 +104,7 @@ def train_head(
         validation=found.figures,
         provenance={
             "nirfield": __version__,
-            "recipe": recipe.as_json(),
+            "recipe": replace(recipe, repack=repack).as_json(),
             "data": list(dict.fromkeys(Path(table.source).name for table in tables))[:_MOST_SOURCES],
             "samples": len(np.unique(found.prepared.samples)),
             "notes": known.notes

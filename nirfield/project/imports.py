@@ -189,7 +189,7 @@ class _Import:
             own = {
                 name: cell
                 for name, cell in cells.items()
-                if name in ("file", "portion") or (sample, name) in varying
+                if name in ("file", "portion", "repacked") or (sample, name) in varying
             }
             scan = {
                 "sample": key[0],

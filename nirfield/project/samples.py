@@ -12,7 +12,7 @@ from nirfield_drivers.table import ORIGIN_COLUMNS
 MAX_ID_LENGTH = 200
 
 #: Columns that describe a scan, and never its sample.
-SCAN_COLUMNS = ("sample", "replicate", "portion", "file", *ORIGIN_COLUMNS)
+SCAN_COLUMNS = ("sample", "replicate", "portion", "repacked", "file", *ORIGIN_COLUMNS)
 #: Columns that say where a sample belongs, and are neither a class nor a lab value.
 GROUP_COLUMNS = ("set", "claim", "lot", "batch", "day", "date")
 

@@ -32,6 +32,8 @@ class NewScan:
     reference_id: int | None = None
     ceiling: float | None = None
     warmed_up: bool = True
+    #: The sample is repacked between its scans.
+    repacked: bool = False
 
 
 class Scans:
@@ -62,6 +64,7 @@ class Scans:
                 "reference": scan.reference_id,
                 "simulated": spectrum.instrument.simulated,
                 "warmed_up": scan.warmed_up,
+                "cells": json.dumps({"repacked": "yes"} if scan.repacked else {}),
                 "temperature_c": spectrum.temperature_c,
                 "humidity_percent": spectrum.humidity_percent,
                 "digest": digest(mask_above(spectrum.absorbance, scan.ceiling)),

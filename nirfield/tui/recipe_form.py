@@ -43,8 +43,9 @@ class RecipeForm(VerticalGroup):
         self._effort = Selector("effort", EFFORTS, Recipe.effort)
         self._unit, self._limits = Field("unit"), Field("limits")
         self._group = Field("group", placeholder="as in day")
-        self._ranges = Field("ranges", placeholder="as in 1100:1650")
-        self._preprocess = Field("preprocess", placeholder="as in snv,d1:15")
+        self._ranges = Field("ranges", placeholder="as in 950:1650")
+        self._preprocess = Field("preprocess", placeholder="as in snv,d1")
+        self._repack = Selector("repack", ["as measured", YES])
         self._name_field, self._description = Field("name"), Field("description")
         self._kinds: dict[str, Kind | None] = {}
         #: The targets of each option of `_target`.
@@ -58,7 +59,7 @@ class RecipeForm(VerticalGroup):
     def compose(self) -> ComposeResult:
         yield Row(("Target", self._target), ("Method", self._method), ("Effort", self._effort))
         yield Row(("Unit", self._unit), ("Limits", self._limits), ("Hold out", self._group))
-        yield Row(("Range", self._ranges), ("Preprocess", self._preprocess))
+        yield Row(("Range", self._ranges), ("Preprocess", self._preprocess), ("Repack", self._repack))
         yield Row(("Name", self._name_field), ("About", self._description))
 
     def on_mount(self) -> None:
@@ -95,6 +96,7 @@ class RecipeForm(VerticalGroup):
             "unit": {target: scale.unit for target, scale in scales.items()},
             "limits": {target: parse_limits(scale.limits) for target, scale in scales.items()},
             "group": self._group.value.strip() or None,
+            "repack": self._repack.value == YES,
             "ranges": tuple(filter(str.strip, self._ranges.value.split(","))),
             "preprocess": self._preprocess.value.strip() or Recipe.preprocess,
         }

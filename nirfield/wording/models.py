@@ -70,7 +70,7 @@ def cautions(head: Head) -> list[str]:
 def head_facts(head: Head) -> list[tuple[str, str]]:
     facts = [("Model", f"{head.method} for '{title(head)}', from {head.provenance['samples']} samples")]
     for mode in head.inputs:
-        scans = f"{mode.replicates} scan{'s' * (mode.replicates > 1)}"
+        scans = f"{mode.replicates} scan{'s' * (mode.replicates > 1)}" + " with repacking" * head.repack
         text = f"{scans}, {describe_range(mode.axis, mode.unit)}"
         runs = head.provenance["wavelengths"][mode.name]
         if runs != [[mode.axis[0], mode.axis[-1]]]:

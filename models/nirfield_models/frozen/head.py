@@ -46,6 +46,11 @@ class Head(Part, tag="head"):
         return self.judge.unit
 
     @property
+    def repack(self) -> bool:
+        """Its samples were repacked between their scans, so its error holds only for those that are."""
+        return bool(self.provenance["recipe"].get("repack"))
+
+    @property
     def calibration_spread(self) -> float:
         """The standard deviation of the values that it was fitted to; 0 for classes."""
         return self.validation.get("cross_validation", self.validation).get("rmsep_of_mean", 0.0)

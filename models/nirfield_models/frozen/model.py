@@ -51,6 +51,10 @@ class Model(Part, tag="model"):
         return any(head.simulated for head in self.heads)
 
     @property
+    def repack(self) -> bool:
+        return any(head.repack for head in self.heads)
+
+    @property
     def useful(self) -> bool:
         return all(head.useful for head in self.heads)
 

@@ -28,7 +28,8 @@ class BenchScreen(MeasuringScreen[Study]):
     ABOUT = (
         "Measure known samples, to build a model from. Type or scan an id and give its label, or import a "
         "sample list and press Enter alone: the list goes on where it was left, with the classes "
-        "interleaved. Tab moves between the fields, and ← → change a choice."
+        "interleaved. Tab moves between the fields, and ← → change a choice. For a powder or grain, set "
+        "Repack to yes: each scan is then of a new packing, and so are the checks of a model built from them."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+o", "import(True)", "Import", "Import a list of samples to measure, or spectra")
@@ -40,6 +41,7 @@ class BenchScreen(MeasuringScreen[Study]):
         self._label = Field("label", placeholder="its class, if known")
         self._cuvettes = Field("cuvettes", placeholder="mm: 1,4,10")
         self._order, self._again = Selector("order", ["sample", "cuvette"]), Selector("again", ["no", "yes"])
+        self._repack = Selector("repack", ["no", "yes"])
         self.latest = Ledger("Latest scans", "None yet.")
         self._listed = 0
         self._seen: object = None
@@ -47,7 +49,12 @@ class BenchScreen(MeasuringScreen[Study]):
 
     def body(self) -> ComposeResult:
         yield Row(("Sample", self.sample), ("Label", self._label))
-        yield Row(("Cuvettes", self._cuvettes), ("Order by", self._order), ("Repeat", self._again))
+        yield Row(
+            ("Cuvettes", self._cuvettes),
+            ("Order by", self._order),
+            ("Repeat", self._again),
+            ("Repack", self._repack),
+        )
         yield self.board
         yield Horizontal(self.plot, self.latest, classes="panes")
 
@@ -58,11 +65,18 @@ class BenchScreen(MeasuringScreen[Study]):
     def start(self, sample: str) -> None:
         label, cuvettes = self._label.value, self._cuvettes.value.strip()
         order, again = cast(Order, self._order.value), self._again.value == "yes"
+        repack = self._repack.value == "yes"
 
         def study(bench: Bench) -> Study:
             modes = parse_cuvettes(cuvettes) if cuvettes else ("",)
             return Study(
-                bench, sample or None, label=label if sample else "", modes=modes, order=order, again=again
+                bench,
+                sample or None,
+                label=label if sample else "",
+                modes=modes,
+                order=order,
+                repack=repack,
+                again=again,
             )
 
         self.begin(study)
@@ -111,10 +125,11 @@ class BenchScreen(MeasuringScreen[Study]):
         self.background(self.shared.project.samples.listed, show, "list")
 
     def _take_plan(self, plan: Entry | None) -> None:
-        """The cuvettes and the order last used with this instrument, so that a study resumes as it was."""
+        """The plan last used with this instrument, so that a study resumes as it was."""
         if plan:
             self._cuvettes.value = ",".join(mode.removesuffix("mm") for mode in plan.details["modes"])
             self._order.value = plan.details["order"]
+            self._repack.value = "yes" if plan.details.get("repack") else "no"
 
     def _load_latest(self) -> None:
         scans = self.shared.project.scans

@@ -58,3 +58,12 @@ async def test_an_instrument_check_is_shown_and_stored(ui):
         await user.sees("✓ PASS", "✗ FAIL")
         assert [check.passed for check in user.project.journal.instrument_checks()] == [False, True]
         await user.press("tab", "tab", "x", "enter", then="'x' is not a limit")
+
+
+async def test_a_powder_is_repacked_between_its_scans(ui):
+    async with ui("sim:nir-m-r2") as user:
+        await user.press("f3", then="Repack")
+        await user.press("shift+tab", "right", "tab", then="◂ yes ▸")
+        await user.enter("flour", then="Present the white reference")
+        for text in ("Load flour", "Repack flour, for scan 2", "Repack flour, for scan 3", "3 of 3 scans"):
+            await user.enter(then=text)

@@ -41,7 +41,7 @@ async def test_all_lab_values_are_one_model_and_each_keeps_its_own_limits(ui):
         await user.press("right", "tab", "right", "tab", "tab", "%", "tab", "3", "colon", then="3:")
         await user.press(*["shift+tab"] * 4, "right", then=["◂ protein ▸", "low:high"])
         await user.press("right", then="◂ all lab values ▸")
-        user.type("\t\t\t\t1000:1600\tsnv\tDairy\tFor cartons")
+        user.type("\t\t\t\t1000:1600\tsnv\t\tDairy\tFor cartons")
         await user.enter(then="Saved Dairy.nirmodel")
         await user.press("ctrl+f", then=["▸ protein", "protein against reference"])
     model = load_model("Dairy.nirmodel")
