@@ -17,6 +17,7 @@ from nirfield.modelling.validate import judged, known_to_heads
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.arrays import Floats
 from nirfield_models.errors import ModelError
+from nirfield_models.fitting.tasks.classes import ClassValidation
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.head import Head
 
@@ -37,9 +38,11 @@ class Entrant:
 
     @property
     def losses(self) -> Floats:
-        """For each sample, its squared error, or 1 for a wrong class."""
-        answers, truth = self.validation.answers, self.validation.truth
-        return np.asarray(answers != truth if self.head.classes else (answers - truth) ** 2, float)
+        """For each sample, its squared error; or 1 unless it got its own name or, being of no class, none."""
+        own = self.validation
+        if isinstance(own, ClassValidation):
+            return np.asarray(own.passed != own.genuine, float)
+        return np.asarray((own.answers - own.truth) ** 2, float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,16 +101,12 @@ def _on_common_samples(
         except ModelError as error:
             raise NirfieldError(f"{name}: {error}") from error
         entrants.append(Entrant(name, head, own))
-    scored = np.all([entrant.validation.scored for entrant in entrants], axis=0)
-    if not scored.any():
-        raise NirfieldError(
-            f"No sample has readable scans and a '{heads[0][1].target}' that all models know."
-        )
-    if not scored.all():
-        notes.append(
-            f"Samples skipped because a model cannot read them or lacks their class: {(~scored).sum()}."
-        )
-    entrants = [replace(each, validation=_only(each.validation, np.flatnonzero(scored))) for each in entrants]
+    readable = np.all([entrant.validation.judged for entrant in entrants], axis=0)
+    if not readable.any():
+        raise NirfieldError("No sample has scans that every model can read, so there is nothing to compare.")
+    if not readable.all():
+        notes.append(f"Samples skipped because a model cannot read their scans: {(~readable).sum()}.")
+    entrants = [replace(e, validation=_only(e.validation, np.flatnonzero(readable))) for e in entrants]
     best = min(entrants, key=lambda entrant: entrant.losses.mean())
     ranked = [e if e is best else replace(e, p_value=_p_value(e.losses - best.losses)) for e in entrants]
     return Comparison(heads[0][1].target, ranked, notes)

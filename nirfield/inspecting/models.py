@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from nirfield.wording.authenticity import stopped
 from nirfield.wording.models import (
     Table,
     error_name,
@@ -16,11 +17,10 @@ from nirfield.wording.models import (
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.model import Model
-from nirfield_models.frozen.records import Figures
 from nirfield_models.words import some_of
 
 if TYPE_CHECKING:
-    from nirfield.inspecting.comparison import Comparison
+    from nirfield.inspecting.comparison import Comparison, Entrant
 
 _MOST_CLASSES = 40
 
@@ -124,7 +124,7 @@ def comparison_table(comparison: "Comparison") -> Table:
             standing = (
                 f"{'worse' if entrant.clearly_worse else 'not clearly worse'} (p = {entrant.p_value:.2g})"
             )
-        figures = _figures(entrant.validation.figures)
+        figures = _figures(entrant)
         rows.append([entrant.model, *figures.values(), standing])
     first = comparison.entrants[0]
     heading = (
@@ -133,19 +133,21 @@ def comparison_table(comparison: "Comparison") -> Table:
     return Table(heading, ["Model", *figures, ""], rows)
 
 
-def _figures(figures: Figures) -> dict[str, str]:
-    if "accuracy" in figures:
-        own = {
-            "Accuracy": percent(figures["accuracy"]),
-            "Wrong": str(figures["wrong_verdicts"]),
-            "Inconclusive": percent(figures["inconclusive"]),
+def _figures(entrant: "Entrant") -> dict[str, str]:
+    figures = entrant.validation.figures
+    if entrant.head.classes:
+        others, known = figures["outsiders"], figures["samples"] > 0
+        return {
+            "Right verdicts": percent(1 - entrant.losses.mean()),
+            "Wrong names": str(figures["wrong_verdicts"]),
+            "Genuine stopped": percent(stopped(figures)) * known,
+            "Others stopped": f"{others - figures['outsiders_accepted']} of {others}" * bool(others),
         }
-    else:
-        explained, coverage = r_squared(figures), figures["coverage"]
-        own = {
-            error_name(figures): f"{figures['rmsep']:.3g}",
-            "R²": "" if explained is None else f"{explained:z.3f}",
-            "Bias": f"{figures['bias']:z.2g}",
-            "Covered": "" if coverage is None else percent(coverage),
-        }
-    return own | {"Rejected": percent(figures["rejected"])}
+    explained, coverage = r_squared(figures), figures["coverage"]
+    return {
+        error_name(figures): f"{figures['rmsep']:.3g}",
+        "R²": "" if explained is None else f"{explained:z.3f}",
+        "Bias": f"{figures['bias']:z.2g}",
+        "Covered": "" if coverage is None else percent(coverage),
+        "Rejected": percent(figures["rejected"]),
+    }

@@ -82,7 +82,7 @@ class FirstLookScreen(Page):
             title, curves = available.get(view, available["Raw"])(column)
             lines = [plain(warning, DOUBT) for warning in look.warnings]
             lines += (
-                Text.assemble((f"{name} ", FAINT), plain(text)) for name, text in reversed(mode_facts(mode))
+                Text.assemble((f"{name}: ", FAINT), plain(text)) for name, text in reversed(mode_facts(mode))
             )
             return list(available), title + " · SIMULATED" * look.simulated, curves, Text("\n").join(lines)
 

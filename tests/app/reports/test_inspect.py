@@ -140,7 +140,8 @@ def test_models_from_the_command_line(nirfield, read, study, brand_model, ethano
 
     new = saved("new.csv", *study("milk", ["alderlea-901", "dunmoor-901", "fernhill-001"]))
     printed = nirfield("inspect", "brand", new, "twin.nirmodel", "--report", "a.html").stdout
-    assert "on the same 2 samples" in printed
+    assert "on the same 3 samples" in printed
+    assert "1 of 1" in printed
     assert "not clearly worse" in printed
     assert ["Name", "", "<i>twin"] in read(Path("a.html").read_text("utf-8")).rows
     assert "ethanol.nirmodel: " in nirfield("inspect", "brand", "ethanol.nirmodel", new, code=1).stderr

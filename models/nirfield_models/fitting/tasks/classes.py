@@ -50,6 +50,11 @@ class ClassValidation(Validation):
         spiked = np.array([result.sample in self.spiked for result in self.results], bool)
         return np.asarray(np.isin(self.truth, self.classes) & ~spiked)
 
+    @cached_property
+    def passed(self) -> Mask:
+        """A spiked sample that is taken for another class would fail its claim."""
+        return np.asarray(self.trusted & ((self.answers == self.truth) | ~np.isin(self.truth, self.classes)))
+
     @property
     def convincing(self) -> bool:
         return beats_chance(self.truth[self.scored], self.answers[self.scored])
@@ -73,8 +78,6 @@ class ClassValidation(Validation):
     def _with_own_figures(self, common: Figures) -> Figures:
         right, trusted, scored = self.answers == self.truth, self.trusted, self.scored
         outsiders = self.judged & ~self.genuine
-        # A spiked sample that is taken for another class would fail its claim.
-        passed = trusted & (right | ~np.isin(self.truth, self.classes))
         by_class: dict[str, ClassFigures] = {
             name: {
                 "samples": int(own.sum()),
@@ -97,7 +100,7 @@ class ClassValidation(Validation):
             "classes": by_class,
             "confusion": confusion_matrix(self.truth[scored], self.answers[scored], self.classes),
             "outsiders": int(outsiders.sum()),
-            "outsiders_accepted": int((outsiders & passed).sum()),
+            "outsiders_accepted": int((outsiders & self.passed).sum()),
             "adulterated": self.share(scored, "adulterated"),
             "challenge": challenge(
                 [
@@ -105,7 +108,7 @@ class ClassValidation(Validation):
                     for r, truth in zip(self.results, self.truth.tolist(), strict=True)
                 ],
                 outsiders,
-                ~passed,
+                ~self.passed,
                 self.status == "adulterated",
             ),
         }
