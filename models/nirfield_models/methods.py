@@ -43,11 +43,11 @@ class Method:
 
 METHODS = (
     Method("auto", "class", "fitting.classifiers:auto", ("effort", "preprocess"), ("thorough",)),
-    Method("finlda-knn", "class", "fitting.classifiers:finlda_knn", ("as_published",)),
-    Method("inlda-knn", "class", "fitting.classifiers:inlda_knn"),
-    Method("lda-knn", "class", "fitting.classifiers:lda_knn"),
-    Method("mw-knn", "class", "fitting.classifiers:mw_knn", ("effort",), EFFORTS),
-    Method("voting-knn", "class", "fitting.classifiers:voting_knn", ("effort",), EFFORTS),
+    Method("finlda-knn", "class", "fitting.classifiers:finlda_knn", ("as_published", "preprocess")),
+    Method("inlda-knn", "class", "fitting.classifiers:inlda_knn", ("preprocess",)),
+    Method("lda-knn", "class", "fitting.classifiers:lda_knn", ("preprocess",)),
+    Method("mw-knn", "class", "fitting.classifiers:mw_knn", ("effort", "preprocess"), EFFORTS),
+    Method("voting-knn", "class", "fitting.classifiers:voting_knn", ("effort", "preprocess"), EFFORTS),
     # The gate is the whole model, so there is nothing to build.
     Method(ONE_CLASS, "class", ""),
     Method("auto", "quantity", "fitting.regressors:auto", ("effort", "preprocess"), ("thorough",)),
@@ -82,7 +82,7 @@ class Settings:
     factors: int | None = None
     #: FiNLDA and the MDW weights exactly as their papers print them.
     as_published: bool = False
-    #: Steps that come before the method, such as `snv,d1:15`. The gate keeps its own.
+    #: Steps in place of the method's own preprocessing, such as `snv,d1:15`. The gate keeps its own.
     preprocess: str = ""
     seed: int = 0
 

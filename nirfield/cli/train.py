@@ -120,7 +120,7 @@ _GROUPS = {
     multiple=True,
     callback=by_target(str),
     metavar="[TARGET=]STEPS",
-    help=f"Such as snv,d1:15. The steps are {USAGE}; or none.",
+    help=f"In place of the method's own, such as snv,d1:15. The steps are {USAGE}; or none.",
 )
 @click.option(
     "--exclude",

@@ -18,6 +18,7 @@ from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.targets import recipes
 from nirfield.version import __version__
 from nirfield_drivers.table import SpectraTable
+from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.findings import factors, leaderboard, wavelengths
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.prepared import Prepared
@@ -42,6 +43,7 @@ class TrainedHead:
     cross_validation: Validation
     prepared: Prepared
     fit: Fit
+    test: Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,4 +125,4 @@ def train_head(
     head, validation = (
         challenged(head, found.validation, included, others) if others else (head, found.validation)
     )
-    return TrainedHead(head, validation, found.cross_validation, found.prepared, fit)
+    return TrainedHead(head, validation, found.cross_validation, found.prepared, fit, known.test)

@@ -90,7 +90,9 @@ def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, no
     seen = seen_by(head, tables) & known.keys()
     new = [result for result in everything.results if result.sample not in seen]
     if seen and all(result.status == "bad_scan" for result in new):
-        notes.append("The model was trained on these samples, so these figures flatter it. Use new samples.")
+        notes.append(
+            "The model was trained on these samples, so these figures are optimistic. Use new samples."
+        )
         return replace(everything, notes=tuple(notes))
     if seen:
         notes.append(f"Samples skipped because the model was trained on them: {len(seen)}.")

@@ -27,28 +27,28 @@ _FEWEST_TO_SMOOTH = 22
 _QUICK_STEP = 8
 
 
-def finlda_knn(data: Prepared, seed: int, as_published: bool) -> Election:
-    return _discriminant_knn("finlda-knn", FiNLDA(as_published=as_published), data)
+def finlda_knn(data: Prepared, seed: int, as_published: bool, preprocess: str) -> Election:
+    return _discriminant_knn("finlda-knn", FiNLDA(as_published=as_published), data, preprocess)
 
 
-def inlda_knn(data: Prepared, seed: int) -> Election:
-    return _discriminant_knn("inlda-knn", INLDA(), data)
+def inlda_knn(data: Prepared, seed: int, preprocess: str) -> Election:
+    return _discriminant_knn("inlda-knn", INLDA(), data, preprocess)
 
 
-def lda_knn(data: Prepared, seed: int) -> Election:
-    return _discriminant_knn("lda-knn", LDA(), data)
+def lda_knn(data: Prepared, seed: int, preprocess: str) -> Election:
+    return _discriminant_knn("lda-knn", LDA(), data, preprocess)
 
 
-def mw_knn(data: Prepared, seed: int, effort: str) -> Election:
+def mw_knn(data: Prepared, seed: int, effort: str, preprocess: str) -> Election:
     from nirfield_models.voting.estimators import MovingWindowKNN
 
-    return _window_knn(MovingWindowKNN, data, seed, effort)
+    return _window_knn(MovingWindowKNN, data, seed, effort, preprocess)
 
 
-def voting_knn(data: Prepared, seed: int, effort: str) -> Election:
+def voting_knn(data: Prepared, seed: int, effort: str, preprocess: str) -> Election:
     from nirfield_models.voting.estimators import VotingKNN
 
-    return _window_knn(VotingKNN, data, seed, effort)
+    return _window_knn(VotingKNN, data, seed, effort, preprocess)
 
 
 def auto(data: Prepared, seed: int, effort: str, preprocess: str) -> Election:
@@ -64,14 +64,13 @@ def auto(data: Prepared, seed: int, effort: str, preprocess: str) -> Election:
     return search.panel_, (search,)
 
 
-def _discriminant_knn(name: str, discriminant: Discriminant, data: Prepared) -> Election:
+def _discriminant_knn(name: str, discriminant: Discriminant, data: Prepared, preprocess: str) -> Election:
     """The milk paper's pipeline on each mode. Single scans show the projection what noise to ignore."""
     voters, pipelines = [], []
     for mode, own in enumerate(data.measurements):
         _, replicates, points = own.scans.shape
-        smoothing = (
-            SavitzkyGolay(11, 1, 0, own.breaks) if points >= _FEWEST_TO_SMOOTH else SavitzkyGolay(1, 0)
-        )
+        smooths = points >= _FEWEST_TO_SMOOTH and not preprocess
+        smoothing = SavitzkyGolay(11, 1, 0, own.breaks) if smooths else SavitzkyGolay(1, 0)
         pipeline = make_pipeline(smoothing, PCA(20), clone(discriminant), KNN(3))
         pipeline[:-1].fit(own.scans.reshape(-1, points), data.truth.repeat(replicates))
         pipeline[-1].fit(pipeline[:-1].transform(own.means), data.truth)
@@ -81,8 +80,11 @@ def _discriminant_knn(name: str, discriminant: Discriminant, data: Prepared) -> 
     return Panel(tuple(voters)), tuple(pipelines)
 
 
-def _window_knn(estimator: type[BaseEstimator], data: Prepared, seed: int, effort: str) -> Election:
-    search = estimator(**_side_by_side(data), step=_QUICK_STEP if effort == "quick" else 1, random_state=seed)
+def _window_knn(
+    estimator: type[BaseEstimator], data: Prepared, seed: int, effort: str, preprocess: str
+) -> Election:
+    step = _QUICK_STEP if effort == "quick" else 1
+    search = estimator(**_side_by_side(data), step=step, norris=not preprocess, random_state=seed)
     given = np.isin(data.samples, list(data.prediction_set))
     X = np.hstack([own.means for own in data.measurements])
     search.fit(X, data.truth, data.groups, given if 0 < given.sum() < len(given) else None)

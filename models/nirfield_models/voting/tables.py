@@ -34,7 +34,7 @@ def validation_table(search: VotingSearch, X: ArrayLike, y: ArrayLike) -> list[T
     sets = replace(known, X_pred=X, y_pred=np.searchsorted(known.labels, y))
     spectra = {index: each.mode.of(sets.X_pred) for index, each in enumerate(search.modes)}
     rows = []
-    for stage, fusion in _stages(search):
+    for stage, fusion in stages(search):
         winners, majority = tally(search.freeze(fusion, sets.X_cal, sets.y_cal).votes(spectra))
         rows.append(
             TableRow(stage, fusion, Score.of(sets.hits(majority & (winners == sets.y_pred)), sets.counts))
@@ -42,7 +42,8 @@ def validation_table(search: VotingSearch, X: ArrayLike, y: ArrayLike) -> list[T
     return rows
 
 
-def _stages(search: VotingSearch) -> Iterator[tuple[str, Fusion]]:
+def stages(search: VotingSearch) -> Iterator[tuple[str, Fusion]]:
+    """Each model that the search led through, and last the chosen one again."""
     for index, mode in enumerate(search.modes):
         yield "kNN", Fusion.alone(Member(index, mode.plain))
         yield "MW-kNN", Fusion.alone(Member(index, mode.windows.best))

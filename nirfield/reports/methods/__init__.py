@@ -52,8 +52,8 @@ def method_section(trained: TrainedHead) -> Section:
     parts = [draw(trained, found) for draw, found in track(wanted, len(wanted), "Drawing the report")]
     return Section(
         "How the model was chosen",
-        "Everything in this section comes from the data that chose the model, so it is optimistic. "
-        "Only the validation says how the model will do on new samples.",
+        "These figures come from the data that chose the model, so they are optimistic. "
+        "Only held-out samples show how the model will do on new ones.",
         charts=[part for part in parts if isinstance(part, Chart)],
         tables=[leaderboard_table(trained.head), *(part for part in parts if isinstance(part, Table))],
         chose_the_model=True,

@@ -1,5 +1,6 @@
 """The figures of the water paper, whose search has a calibration half and a prediction half."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +14,10 @@ from nirfield_models.frozen.spectra import describe_range
 from nirfield_models.splits import group_means
 from nirfield_models.voting.diagnostics import filter_map, mwcc_spectra, shortest_distances, window_map
 from nirfield_models.voting.estimators import MovingWindowKNN
-from nirfield_models.voting.fusion import Fusion, Member
+from nirfield_models.voting.fusion import Member
+from nirfield_models.voting.scores import Score
+from nirfield_models.voting.search import VotingSearch
+from nirfield_models.voting.tables import stages, validation_table
 
 Found = dict[int, MovingWindowKNN]
 
@@ -26,33 +30,36 @@ _PAIR_COLOURS = drawing.BLUE, drawing.AMBER
 
 
 def comparison(trained: TrainedHead, found: Found) -> Table:
-    """The paper's tables 1, 2, 4, 6 and 7 as one."""
+    """The paper's tables 1 to 7 as one and, if there is a test set, its table 9."""
     search, names = found[0].search_, [drawing.short(mode.name) for mode in trained.prepared.inputs]
-    stages: list[tuple[str, Fusion]] = []
-    for number, mode in enumerate(search.modes):
-        models = {"kNN": mode.plain, "MW-kNN": mode.windows.best, "MW-kNN, Norris": mode.models[0]}
-        stages += [(name, Fusion.alone(Member(number, model))) for name, model in models.items()]
-    stages += [("Vote of compensation models", fusion) for fusion in search.compensation_votes]
-    stages += [("Vote of global models", fusion) for fusion in filter(None, [search.global_vote])]
-    chosen = max(row for row, (_, fusion) in enumerate(stages) if fusion == search.chosen)
-    classes = [drawing.short(name) for name in search.sets.labels.tolist()]
-    by_class = len(classes) <= _MOST_CLASS_COLUMNS
-    rows = []
-    for row, (name, fusion) in enumerate(stages):
+    *listed, (_, chosen) = stages(search)
+    tested, classes = _on_test_set(trained, search), list(map(drawing.short, search.sets.labels.tolist()))
+    by_class, rows = len(classes) <= _MOST_CLASS_COLUMNS, []
+    for row, (stage, fusion) in enumerate(listed):
         score = fusion.score
-        own = score.class_accuracies if by_class else [float(np.nanmin(score.class_accuracies))]
+        rates = [*score.class_accuracies] if by_class else [float(np.nanmin(score.class_accuracies))]
+        rates += [score.accuracy, score.spread] + (
+            [tested[row].accuracy, tested[row].spread] if tested else []
+        )
         modes = " + ".join(names[number] for number in fusion.modes)
-        rates = ["" if np.isnan(rate) else percent(rate) for rate in (*own, score.accuracy, score.spread)]
-        rows.append(["*" * (row == chosen), name, modes, *rates])
-    header = [
-        "",
-        "Method",
-        "Modes" * any(names),
-        *(classes if by_class else ["Worst class"]),
-        "Total",
-        "SD of classes",
-    ]
-    return Table("The methods compared on the prediction set (* is the model)", header, rows)
+        rows.append(["", stage, modes, *("" if np.isnan(rate) else percent(rate) for rate in rates)])
+    rows[max(row for row, (_, fusion) in enumerate(listed) if fusion == chosen)][0] = "*"
+    header = ["", "Method", "Modes" * any(names), *(classes if by_class else ["Worst class"]), "Total", "SD"]
+    title = "Accuracy on the prediction set, with the SD between classes (* is the model)"
+    return Table(title, header + ["Test set", "SD"] * bool(tested), rows)
+
+
+def _on_test_set(trained: TrainedHead, search: VotingSearch) -> list[Score]:
+    """For each stage, with the calibration set alone for neighbours. Empty without a test set."""
+    if not len(trained.test):
+        return []
+    chains, _ = trained.prepared.preprocessed(trained.head.provenance["recipe"]["preprocess"])
+    readings = replace(trained.fit, inputs=trained.prepared.inputs).read(trained.test)
+    rows = np.all([trained.validation.scored, *(mode.readable for mode in readings)], axis=0)
+    if not rows.any():
+        return []
+    X = np.hstack([chain(mode.spectra[rows]) for chain, mode in zip(chains, readings, strict=True)])
+    return [row.validation for row in validation_table(search, X, trained.test.truth[rows])]
 
 
 def voters(trained: TrainedHead, found: Found) -> Table:
@@ -85,9 +92,11 @@ def window_maps(trained: TrainedHead, found: Found) -> Chart:
     return drawing.chart(figure, "Accuracy by window", caption, [drawing.CHOSEN])
 
 
-def filter_maps(trained: TrainedHead, found: Found) -> Chart:
+def filter_maps(trained: TrainedHead, found: Found) -> Chart | None:
     search = found[0].search_
     leader = search.chosen.members[0]
+    if not search.modes[leader.mode].filters:
+        return None
     orders = sorted({norris.order for norris in search.modes[leader.mode].filters[0].filters})
     maps = [filter_map(search, leader, order) for order in orders]
     lowest = min(float(each.accuracies.min()) for each in maps)

@@ -151,7 +151,7 @@ def test_validation_with_a_stranger_and_a_spoilt_scan(read, study, brand_model):
 
 def test_validation_on_the_training_samples_says_so_at_the_top(read, milk, brands):
     page = read(validation_report(brands.model, validate(brands.model, milk), milk))
-    assert page.text.index("these figures flatter it") < page.text.index("Validated on")
+    assert page.text.index("these figures are optimistic") < page.text.index("Validated on")
 
 
 def test_a_real_model_that_fails_on_simulated_samples_says_both(read, study, ethanol_model):
@@ -211,16 +211,20 @@ def test_the_comparison_is_on_the_users_prediction_set_and_its_knn_is_scikit_lea
     )
     assert (scored.sum(), len(training.validation.results)) == (10, 5)
     assert training.heads[0].fit.estimators[0].prediction_rows_.tolist() == scored.tolist()
-    rows = [row for row in read(model_report(training)).rows if len(row) == 10]
-    assert [row[1] for row in rows] == [
-        "Method",
-        "kNN",
-        "MW-kNN",
-        "MW-kNN, Norris",
-        "Vote of compensation models",
-    ]
+    rows = [row for row in read(model_report(training)).rows if len(row) == 12]
+    assert [row[1] for row in rows[1:4]] == ["kNN", "MW-kNN", "MW-kNN with Norris"]
+    assert (rows[-1][1], rows[0][-2]) == ("compensation vote", "Test set")
     assert sum(row[0] == "*" for row in rows) == 1
     k = training.heads[0].fit.estimators[0].search_.modes[0].plain.k
     named = KNeighborsClassifier(k).fit(X[~scored], y[~scored]).predict(X[scored])
     recalls = 100 * recall_score(y[scored], named, average=None)
-    assert rows[1][3:] == [f"{rate:.1f} %" for rate in (*recalls, recalls.mean(), recalls.std(ddof=1))]
+    assert rows[1][3:10] == [f"{rate:.1f} %" for rate in (*recalls, recalls.mean(), recalls.std(ddof=1))]
+
+
+@pytest.mark.parametrize("method", ["voting-knn", "finlda-knn"])
+def test_a_labs_preprocessing_replaces_the_methods_own(read, milk, method):
+    training = train(milk, "label", method=method, effort="quick", preprocess="msc,d1:5")
+    page = read(model_report(training))
+    assert "MSC, then 1st derivative" in page.text
+    assert "with Norris" not in page.text
+    assert training.validation.figures["accuracy"] > 0.8

@@ -158,7 +158,7 @@ def test_a_sample_without_a_needed_mode_is_to_be_measured_again(ethanol_model, s
 
 def test_samples_skipped_in_training_do_not_stop_a_validation():
     tables = [measured(AMOUNTS, mode=["a"]), select(measured(AMOUNTS, mode=["b"]), np.arange(36) > 2)]
-    assert "flatter" in validate(train(tables, "y", method="pls").model, tables).notes[0]
+    assert "optimistic" in validate(train(tables, "y", method="pls").model, tables).notes[0]
 
 
 def test_an_instrument_that_sees_nothing_gets_no_transfer(model):

@@ -73,7 +73,7 @@ def test_the_test_set_takes_no_part_in_the_model(study):
 
 def test_validation_leaves_out_the_samples_that_the_model_has_seen(brand_model, study):
     assert validate(brand_model, study("milk", 70)).figures["samples"] == 10
-    assert "flatter" in validate(brand_model, study("milk", 60)).notes[0]
+    assert "optimistic" in validate(brand_model, study("milk", 60)).notes[0]
 
 
 def test_holding_out_batches_shows_what_only_the_batch_tells(study):
