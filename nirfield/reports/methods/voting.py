@@ -55,7 +55,8 @@ def _on_test_set(trained: TrainedHead, search: VotingSearch) -> list[Score]:
         return []
     chains, _ = trained.prepared.preprocessed(trained.head.provenance["recipe"]["preprocess"])
     readings = replace(trained.fit, inputs=trained.prepared.inputs).read(trained.test)
-    rows = np.all([trained.validation.scored, *(mode.readable for mode in readings)], axis=0)
+    known = np.isin(trained.test.truth, search.sets.labels)
+    rows = np.all([known, *(mode.readable for mode in readings)], axis=0)
     if not rows.any():
         return []
     X = np.hstack([chain(mode.spectra[rows]) for chain, mode in zip(chains, readings, strict=True)])
