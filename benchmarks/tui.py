@@ -16,6 +16,7 @@ import termios
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,9 @@ import numpy as np
 
 import nirfield
 from benchmarks.common import print_table
+from nirfield.demo import build_demo
 from nirfield_drivers.table import SpectraTable
+from nirfield_models.frozen.model import Model
 from nirfield_simulators.studies import simulated_study
 
 PEER = """
@@ -33,6 +36,18 @@ class Least(App):
     def compose(self):
         yield Input(placeholder="Sample")
 Least().run()
+"""
+#: nirfield, noting when each scan has arrived from the instrument.
+NOTING_SCANS = """
+import pathlib, time
+from nirfield.cli import main
+from nirfield.project.scans import Scans
+add = Scans.add
+def noted(*arguments, **options):
+    pathlib.Path("scanned").write_text(str(time.perf_counter()))
+    return add(*arguments, **options)
+Scans.add = noted
+main()
 """
 F2, F3, F4, F5, F6, F7 = "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[15~", "\x1b[17~", "\x1b[18~"
 RIGHT, DOWN, CTRL_S = "\x1b[C", "\x1b[B", "\x13"
@@ -66,16 +81,17 @@ class Terminal:
             if select.select([self.master], [], [], left)[0]:
                 os.read(self.master, 1 << 16)
 
-    def timed(self, steps: list[tuple[str, str]]) -> list[float]:
+    def timed(self, steps: list[tuple[str, str]], pause_s: float = 0.1) -> list[float]:
         times = []
         for keys, text in steps:
-            self.settle()
+            self.settle(pause_s)
             times.append(self.ms_until(text, keys))
         return times
 
-    def typing(self) -> list[float]:
+    def typing(self, pause_s: float = 0.1) -> list[float]:
         word = "qzjxkvqzjxkvqzjxkvqzjxkv"
-        return self.timed([(word[n], "#" + word[: n + 1]) if n else ("#q", "#q") for n in range(len(word))])
+        steps = [(word[n], "#" + word[: n + 1]) if n else ("#q", "#q") for n in range(len(word))]
+        return self.timed(steps, pause_s)
 
     def peak_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -146,8 +162,8 @@ def keys(folder: Path) -> Iterator[tuple[str, list[float], float]]:
         )
         shown.timed([("a\r", "Warming up"), (CTRL_S, "Present"), ("\r", "Load a"), ("\r", "scanning")])
         yield "Typing during a scan", shown.typing(), shown.peak_mb()
-        shown.timed([(F5, "tries many"), ("\t\t" + RIGHT, "thorough"), ("\r\t", "Loading")])
-        yield "Typing during a training", shown.typing(), shown.peak_mb()
+        shown.timed([(F5, "tries many"), ("\t\t" + RIGHT, "thorough"), ("\r" + "\t" * 5, "Loading")])
+        yield "Typing during a training", shown.typing(pause_s=0.4), shown.peak_mb()
     with terminal(folder, *ui("milk.db")) as shown:
         shown.ms_until("SIM0001")
         screens = [
@@ -173,12 +189,31 @@ def keys(folder: Path) -> Iterator[tuple[str, list[float], float]]:
             yield f"Searching {scans:,} scans, to the list", shown.timed(searches), shown.peak_mb()
 
 
+def verdicts(folder: Path) -> tuple[str, list[float], float]:
+    """Of a brand and six lab values by `auto`, with the last scan and the check stored."""
+    study = build_demo(folder, first_only=True).project
+    brand, *values = nirfield.train(study, ["label", "fat", "protein"]).model.heads
+    heads = (brand, *(replace(head, target=f"{head.target} {n}") for head in values for n in range(3)))
+    Model(heads).save(folder / "seven.nirmodel")
+    times = []
+    options = ("--device", "sim:nir-m-r2", "--model", "seven.nirmodel")
+    with terminal(folder, "-c", NOTING_SCANS, *options) as shown:
+        shown.ms_until("SIM0001")
+        shown.timed([("dunmoor-900\r", "Warming up"), (CTRL_S, "Present"), ("\r", "Load")])
+        for number in range(901, 910):
+            shown.timed([("\r", "protein 2 ")])
+            times.append(1000 * (time.perf_counter() - float((folder / "scanned").read_text())))
+            shown.timed([(f"dunmoor-{number}\r", "Load")])
+        return "From the last scan to a verdict of seven heads", times, shown.peak_mb()
+
+
 def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         prepare(folder)
         print_table("The first frame", ["Case", "ms", "Of the peer"], first_frames(folder))
-        cases = list(keys(folder))
+        (folder / "demo").mkdir()
+        cases = [*keys(folder), verdicts(folder / "demo")]
     peer = statistics.median(cases[0][1])
     rows = (
         [
