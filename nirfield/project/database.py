@@ -1,6 +1,7 @@
 """The file itself: telling it from others, its version, and transactions on it."""
 
 import sqlite3
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
@@ -154,6 +155,8 @@ class Database:
             sql = sqlite3.connect(
                 self._uri, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
             )
+            # For one that `close` never sees: its file is damaged, or a thread returns it late.
+            weakref.finalize(self, sql.close)
             sql.row_factory = sqlite3.Row
             sql.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
             return sql
