@@ -114,7 +114,7 @@ def _doubt(result: Result) -> str:
     if result.kind == "class" and not result.trusted:
         return f"The model cannot name it, and {result.nearest} is nearest."
     distance = gate_distance(result)
-    return f"It lies outside the calibration, at {distance:.2g} times the limit." * (distance > 1)
+    return f"It lies outside the calibration, at {distance:.3g} times the limit." * (distance > 1)
 
 
 def _reason(pick: sampling.Pick, doubt: str) -> str:

@@ -20,7 +20,7 @@ def departure(found: Departure, unit: str) -> str:
         case "bias":
             return f"a bias of {found.found:+.3g} {unit}".rstrip()
         case "slope":
-            return f"a slope of {found.found:.2f}, of lab on NIR"
+            return f"a slope of {found.found:.2f} (lab on NIR)"
         case "SEP":
             return f"{f'a SEP of {found.found:.3g} {unit}'.rstrip()} (promised: {found.promised:.3g})"
     what = {"coverage": "covered", "wrong names": "named wrongly", "rejected": "without an answer"}[
@@ -30,7 +30,7 @@ def departure(found: Departure, unit: str) -> str:
 
 
 def departures(head: Head, health: Health) -> str:
-    return ", ".join(departure(each, head.unit) for each in health.departures)
+    return " and ".join(departure(each, head.unit) for each in health.departures)
 
 
 def remedy(health: Health) -> str:

@@ -214,6 +214,8 @@ def in_brief(figures: Figures, unit: str) -> str:
         return f"accuracy {percent(figures['accuracy'])}, rejected {percent(figures['rejected'])}"
     explained = "" if (share := r_squared(figures)) is None else f", R² {share:z.3g}"
     error = f"{error_name(figures)} {_amount(figures['rmsep'], unit)}"
+    if (accepted := figures["rmsep_accepted"]) and accepted < 0.9 * figures["rmsep"]:
+        error += f" ({accepted:.3g} for the samples that got a value)"
     return f"{error}{explained}, rejected {percent(figures['rejected'])}"
 
 

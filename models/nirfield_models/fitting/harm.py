@@ -14,6 +14,7 @@ from nirfield_models.fitting.tasks import TASKS
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.records import Figures
 from nirfield_models.methods import Settings
+from nirfield_models.monitoring.health import promised_error
 from nirfield_models.parallel import one_blas_thread
 from nirfield_models.progress import track
 
@@ -35,7 +36,7 @@ def is_harmful(
     A figure above the promised one is not enough, since the new samples may be harder, or be a new batch
     that validation now holds out. The refit must also lose to the old fit on the same samples.
     """
-    expected = promised["rmsep"] ** 2 if "rmsep" in promised else 1 - promised["accuracy"]
+    expected = promised_error(promised) ** 2 if "rmsep" in promised else 1 - promised["accuracy"]
     losses = held_out.losses[held_out.scored]
     before = {
         r.sample: loss for r, loss in zip(later.results, later.losses, strict=True) if r.sample not in old

@@ -147,7 +147,7 @@ def _validate(
 
 
 def _outlier_note(validation: Validation) -> list[str]:
-    ids = some_of((repr(validation.results[row].sample) for row in validation.outliers), 10)
+    ids = some_of(dict.fromkeys(repr(validation.results[row].sample) for row in validation.outliers), 10)
     return [f"Possible outliers, worst first, all kept: {ids}. Check their scans and known answers."] * bool(
         ids
     )

@@ -116,6 +116,19 @@ def test_pds_is_chosen_for_a_shifted_axis_and_the_intervals_cover_there():
     assert moved.head().judge.members[0].witness
 
 
+def test_one_failed_scan_does_not_decide_the_correction():
+    parent, standards = (
+        train(mixtures(range(60), "one"), "a", method="pls").model,
+        mixtures(range(60, 70), "two"),
+    )
+    standards.values[:] += 0.1
+    standards.values[3, 20:30] += 1
+    head = transfer(parent, standards).head()
+    assert head.ancestry[-1]["samples"] == 9
+    assert "s63" in head.provenance["notes"][0]
+    assert head.validation["rmsep"] < 3 * parent.head().validation["rmsep"]
+
+
 def test_a_refit_is_chosen_where_the_new_instrument_adds_an_interference():
     def disturbed(samples, seed):
         table = mixtures(samples, "two", seed=seed)

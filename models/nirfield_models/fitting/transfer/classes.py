@@ -10,6 +10,7 @@ from nirfield_models.fitting.adulterants.limits import widened
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.folds import Fold
 from nirfield_models.fitting.transfer.standardisation import spectral_offset
+from nirfield_models.fitting.transfer.standards import expected
 from nirfield_models.fitting.transfer.transfer import Correction, Transfer
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.gate import Gate
@@ -39,7 +40,7 @@ class ClassTransfer(Transfer):
         return [_moved(band, mode.adapter(band.mean) - band.mean) for band, mode in pairs]
 
     def _corrections(self) -> list[Correction]:
-        class_means = [band.mean[self._classes] for band in self._bands]
+        class_means = expected(self.parent, self.standards.truth)
         return self._of_pairs() or [self._of_spectra("spectral offset", spectral_offset, class_means)]
 
     def _losses(self, held_out: Validation) -> Floats:

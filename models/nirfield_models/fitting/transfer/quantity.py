@@ -13,6 +13,7 @@ from nirfield_models.fitting.folds import Fold
 from nirfield_models.fitting.intervals import with_intervals
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.fitting.transfer.standardisation import significant_offset
+from nirfield_models.fitting.transfer.standards import expected
 from nirfield_models.fitting.transfer.transfer import Correction, Transfer
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.gate import Gate
@@ -25,7 +26,7 @@ _REFITS = 3
 class QuantityTransfer(Transfer):
     def _corrections(self) -> list[Correction]:
         standards, paired = self.standards, self._of_pairs()
-        typical = [np.tile(mode.typical, (len(standards.origin), 1)) for mode in self.parent.inputs]
+        typical = expected(self.parent, standards.truth)
         spectral = paired or [self._of_spectra("spectral offset", significant_offset, typical)]
         # Pairs show the bias without the lab's error in it. Without them, only lab values can.
         lines: dict[str, bool | None] = ({"": None} if paired else {}) | {", bias": False}

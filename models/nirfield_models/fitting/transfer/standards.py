@@ -6,19 +6,21 @@ from typing import Self
 
 import numpy as np
 
-from nirfield_models.arrays import Array, Floats, Indices
+from nirfield_models.arrays import Array, Floats, Indices, Mask
 from nirfield_models.errors import ModelError
 from nirfield_models.fitting.dataset import Dataset, ModeScans
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.prepared import Prepared
 from nirfield_models.frozen.head import Head, sort_by_mode
 from nirfield_models.frozen.inputs import ModeInput, Origin
+from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.quality import replicate_limit
 from nirfield_models.frozen.spectra import Spectra
 from nirfield_models.frozen.steps import Chain
 from nirfield_models.words import some_of
 
 _FEWEST_SAMPLES = 4
+_OUTLYING = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,11 @@ class Standards:
         uncorrected = Fit(tuple(replace(mode, adapter=Chain(())) for mode in inputs), parent.judge)
         data = data.subset(np.all([mode.flaws == 0 for mode in uncorrected.read(data)], axis=0))
         check_enough(parent, data.truth, data.groups)
+        stray = _strays(parent, [mode.spectra for mode in uncorrected.read(data)], data.truth)
+        if originals:
+            stray |= _strays(parent, _paired(parent, originals, data), data.truth)
+        data = data.subset(~stray)
+        check_enough(parent, data.truth, data.groups)
         measurements, origin = data.in_measurements([mode.replicates for mode in inputs])
         return cls(
             data,
@@ -75,6 +82,32 @@ def check_enough(parent: Head, truth: Array, groups: Indices) -> None:
             f"Every transfer sample is {truth[0]}. A correction can make anything look like one class or "
             "value, so nothing would show that the model still works. Add samples that differ."
         )
+
+
+def expected(parent: Head, truth: Array) -> list[Floats]:
+    """By mode, the calibration's mean spectrum for samples with each of these answers."""
+    if not isinstance(parent.judge, Classifier):
+        return [np.tile(mode.typical, (len(truth), 1)) for mode in parent.inputs]
+    classes = np.searchsorted(parent.classes, truth)
+    # An earlier transfer moved the bands to where its instrument's uncorrected spectra lie.
+    return [
+        mode.adapter(band.mean)[classes] for mode, band in zip(parent.inputs, parent.judge.bands, strict=True)
+    ]
+
+
+def _strays(parent: Head, spectra: Sequence[Floats], truth: Array) -> Mask:
+    """The samples that lie far beyond the others, once the median offset is taken out.
+
+    Among so few, a single failed scan would decide the correction.
+    """
+    classes = np.searchsorted(parent.classes, truth) if parent.classes else None
+    distances = [
+        gate.distances(X - np.median(X - usual, axis=0), classes)[0]
+        for gate, usual, X in zip(parent.judge.gates, expected(parent, truth), spectra, strict=True)
+    ]
+    furthest = np.max(distances, axis=0)
+    far: Mask = furthest > _OUTLYING * max(np.median(furthest), 1)
+    return far
 
 
 def _on_new_instrument(mode: ModeInput, scans: ModeScans) -> ModeInput:
