@@ -122,7 +122,7 @@ def _refitted(
     if not (added := fitted & {result.sample for result in later.results}):
         raise _NothingToDo(f"No new sample for '{title(parent)}' has enough good scans.")
     data = assemble(_of(tables, fitted), replace(recipe, group="sample")).training
-    harmful = is_harmful(parent.promised, later, trained.cross_validation, data, old, recipe)
+    harmful = is_harmful(parent, later, trained.cross_validation, data, old, recipe)
     if harmful or (parent.useful and not head.useful):
         raise NirfieldError(
             f"The update makes '{title(parent)}' significantly worse (with it, "

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from nirfield.wording.health import health_facts
 from nirfield.wording.verdicts import rounded
 from nirfield_models.arrays import Array, Mask
 from nirfield_models.frozen.head import Head
@@ -41,6 +42,10 @@ class Outcome:
     #: What makes the report, kept pickled since to open it would import every method. Empty for none.
     report: bytes = b""
 
+    @classmethod
+    def as_saved(cls, model: Model) -> Self:
+        return cls(model, list(map(Tested.as_saved, model.heads)))
+
 
 def train_model(project: Path, targets: Sequence[str], choices: Mapping[str, Any]) -> Outcome:
     from nirfield.modelling.train import train
@@ -65,8 +70,22 @@ def validate_model(model: Model, data: Path) -> Outcome:
 
     tables = load_tables(data)
     validated = validate_heads(model, tables)
-    heads = [Tested(head, own.figures, own.notes, _samples(own)) for head, own in validated]
+    heads = [
+        Tested(head, own.figures, [*_holding(own), *own.notes], _samples(own)) for head, own in validated
+    ]
     return Outcome(model, heads, _report("validation_report", model, validated, tables))
+
+
+def update_model(model: Model, data: Sequence[Path], bias_only: bool) -> Outcome:
+    from nirfield.modelling.update import update
+
+    return Outcome.as_saved(update(model, data, bias_only=bias_only))
+
+
+def transfer_model(model: Model, data: Path) -> Outcome:
+    from nirfield.modelling.transfer import transfer
+
+    return Outcome.as_saved(transfer(model, data))
 
 
 def report_page(report: bytes) -> str:
@@ -82,6 +101,11 @@ def _make_report(function: str, *arguments: object) -> object:
     from nirfield import reports
 
     return getattr(reports, function)(*arguments)
+
+
+def _holding(validation: "Validation") -> list[str]:
+    facts = health_facts(validation.history) if validation.history else []
+    return [f"{name}: {fact}" for name, fact in facts]
 
 
 def _samples(validation: "Validation") -> tuple[Array, Array, Mask]:

@@ -39,12 +39,11 @@ def remedy(health: Health) -> str:
 
 def health_facts(history: History) -> list[tuple[str, str]]:
     advice = remedy(history.health)
-    return [("Holds", holding(history)), *[("Remedy", advice)] * bool(advice)]
+    return [("Holds", holding(history, history.health)), *[("Remedy", advice)] * bool(advice)]
 
 
-def holding(history: History) -> str:
+def holding(history: History, health: Health) -> str:
     """The answer to whether it holds, with its grounds."""
-    health = history.health
     if health.holds is None:
         return f"{HOLDS[None]}: that takes {FEWEST_SAMPLES} known samples, and there are {health.samples}"
     if health.holds:

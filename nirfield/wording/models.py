@@ -18,7 +18,7 @@ from nirfield_models.words import some_of
 
 _PLURALS = {"instrument": "instruments", "batch": "batches", "lot": "lots", "day": "days"}
 
-_CHANGES = {"update": "Updated", "bias correction": "Corrected", "transfer": "Transferred"}
+CHANGES = {"update": "Updated", "bias correction": "Corrected", "transfer": "Transferred"}
 _COMPARED = {
     "own_instruments": "Own instruments",
     "across_instruments": "New instrument",
@@ -107,7 +107,7 @@ def history(head: Head) -> list[tuple[str, str]]:
     """Each change that led to it, oldest first."""
     return [
         (
-            _CHANGES[step["change"]],
+            CHANGES[step["change"]],
             f"from model {step['checksum'][:12]} with {counted(step['samples'], 'sample')}: {step['how']}",
         )
         for step in head.ancestry

@@ -12,7 +12,7 @@ from nirfield_models.fitting.folds import Fold, deal, held_out_results
 from nirfield_models.fitting.prepared import prepare
 from nirfield_models.fitting.tasks import TASKS
 from nirfield_models.fitting.validation import Validation
-from nirfield_models.frozen.records import Figures
+from nirfield_models.frozen.head import Head
 from nirfield_models.methods import Settings
 from nirfield_models.monitoring.health import promised_error
 from nirfield_models.parallel import one_blas_thread
@@ -24,26 +24,28 @@ _LARGE_LOSS = 1.3**2
 
 
 def is_harmful(
-    promised: Figures,
+    parent: Head,
     later: Validation,
     held_out: Validation,
     data: Dataset,
     old: Collection[str],
     settings: Settings,
 ) -> bool:
-    """`promised` and `later` are the parent's, on the `old` samples and the new; `held_out` is the refit's.
+    """`later` is the parent on the samples that are not `old`, and `held_out` is the refit on all of `data`.
 
     A figure above the promised one is not enough, since the new samples may be harder, or be a new batch
     that validation now holds out. The refit must also lose to the old fit on the same samples.
     """
+    promised, losses = parent.promised, held_out.losses[held_out.scored]
     expected = promised_error(promised) ** 2 if "rmsep" in promised else 1 - promised["accuracy"]
-    losses = held_out.losses[held_out.scored]
-    before = {
-        r.sample: loss for r, loss in zip(later.results, later.losses, strict=True) if r.sample not in old
-    }
-    than = np.array([before.get(result.sample, np.nan) for result in held_out.results])[held_out.scored]
-    if _is_worse(losses, than, expected):
-        return True
+    # A refit drops a transfer's correction, and only the new samples can show whether it does as well.
+    if any(mode.grid is not None for mode in parent.inputs):
+        before = dict(zip((result.sample for result in later.results), later.losses, strict=True))
+        than = np.array(
+            [np.nan if r.sample in old else before.get(r.sample, np.nan) for r in held_out.results]
+        )
+        if _is_worse(losses, than[held_out.scored], expected):
+            return True
     is_new = ~np.isin(data.samples, list(old))
     return bool(losses.mean() > _LARGE_LOSS * expected) and _harms_the_old(data, is_new, settings)
 

@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from textual.widgets import Input, Static
 
 from nirfield.measuring import FieldCheck
+from nirfield.modelling.health import alarm
 from nirfield.project import StoredScan
 from nirfield.tui.cards import model_line, welcome_card
 from nirfield.tui.curves import band_curves, from_middle, scan_curves
@@ -23,6 +24,7 @@ from nirfield.tui.screens.page import key
 from nirfield.tui.state import State
 from nirfield.tui.style import DOUBT, FAINT, keys, plain
 from nirfield.tui.verdict_card import recent_rows, verdict_card
+from nirfield.tui.widgets.alarm_line import AlarmLine
 from nirfield.tui.widgets.board import Card
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.notes_line import NotesLine
@@ -61,6 +63,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         self._claimed_for = ""
         self.recent = Ledger("Recent checks", "None yet.")
         self._model_line, self._claim_line, self._notes_line = Static(), Static(), NotesLine()
+        self._alarm_line = AlarmLine()
         #: What Enter alone measures: the sample of this check once more, or else the demo's next.
         self._unsettled: FieldCheck | None = None
         self._offers: list[tuple[str, str | None]] = []
@@ -78,11 +81,15 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         yield Row(("Model", self._model_line))
         yield Row(("Claim", self._claim_line))
         yield Row(("Sample", self.sample), ("Notes", self._notes_line))
+        yield self._alarm_line
         yield Vertical(self.board, Panes(self.plot, self.recent))
 
     def on_mount(self) -> None:
         self.watch(self.app, "chosen", self._take_model)
         self.reload()
+
+    def on_screen_resume(self) -> None:
+        self._load_alarm()
 
     def reload(self) -> None:
         self._load_recent()
@@ -246,6 +253,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     def _take_model(self, chosen: ModelFile | None) -> None:
         self._model_line.update(model_line(chosen), layout=False)
+        self._load_alarm()
         self._offer(list(self.shared.exhibit.samples if self.shared.exhibit else ()))
         self._set_claim(self._offers[0][1] if self._offers else self._wanted_claim)
 
@@ -276,3 +284,8 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
     def _load_recent(self) -> None:
         checks = self.shared.project.checks
         self.background(lambda: recent_rows(checks.recent(_RECENT)), self.recent.show, "recent")
+        self._load_alarm()
+
+    def _load_alarm(self) -> None:
+        if chosen := self.shared.chosen:
+            self.background(partial(alarm, self.shared.project, chosen.model), self._alarm_line.show, "alarm")

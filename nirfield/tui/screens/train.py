@@ -13,7 +13,7 @@ from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.job import Job
 from nirfield.tui.model_files import SUFFIX, ModelFile, entries_near, models_near, unused_path
 from nirfield.tui.model_picker import model_choices, model_picker
-from nirfield.tui.model_work import Outcome, Tested, report_page, train_model, validate_model
+from nirfield.tui.model_work import Outcome, report_page, train_model, validate_model
 from nirfield.tui.recipe_form import RecipeForm, target_kinds
 from nirfield.tui.screens.page import Page, key
 from nirfield.tui.style import keys, plain
@@ -175,7 +175,7 @@ class TrainScreen(Page):
         from nirfield.tui.dialogs.combine import limits_dialog, models_dialog
 
         def save(model: Model) -> None:
-            self.save_model("-".join(model.targets), Outcome(model, list(map(Tested.as_saved, model.heads))))
+            self.save_model("-".join(model.targets), Outcome.as_saved(model))
 
         def offer(files: list[ModelFile]) -> None:
             if files:

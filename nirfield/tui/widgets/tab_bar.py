@@ -20,6 +20,7 @@ TABS = (
     Tab("f5", "Train", "train"),
     Tab("f6", "Instrument", "control"),
     Tab("f7", "Review", "review"),
+    Tab("f8", "Health", "health"),
 )
 
 
@@ -29,11 +30,17 @@ class TabBar(Widget):
         self._current = current
 
     def render(self) -> Text:
+        spaced = self._tabs(gap=" ")
+        lines = Text.assemble((" nirfield ", "bold"), spaced), spaced
+        return next((line for line in lines if line.cell_len <= self.size.width), self._tabs(gap=""))
+
+    def _tabs(self, gap: str) -> Text:
         line = Text()
         for tab in (*TABS, Tab("f1", "Help", "")):
             if tab.screen == self._current:
-                line.append(f" {tab.key.upper()} {tab.title} ", f"bold reverse {ACCENT}")
+                line.append(" " * (not gap)).append(
+                    f"{gap}{tab.key.upper()} {tab.title}{gap}", f"bold reverse {ACCENT}"
+                )
             else:
-                line.append(f" {tab.key.upper()} ", FAINT).append(f"{tab.title} ")
-        named = Text.assemble(("nirfield ", "bold"), line)
-        return named if named.cell_len <= self.size.width else line
+                line.append(f" {tab.key.upper()} ", FAINT).append(f"{tab.title}{gap}")
+        return line

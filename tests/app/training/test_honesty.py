@@ -169,14 +169,14 @@ def test_an_instrument_that_sees_nothing_gets_no_transfer(model):
 
 def test_a_transfer_cannot_turn_one_class_into_another():
     model = train(two_classes(8, 8), "y", method="lda-knn").model
-    with pytest.raises(NirfieldError, match="Every transfer sample is a"):
+    with pytest.raises(ModelError, match="Every transfer sample is a"):
         transfer(model, on_second_unit(measured(np.full(8, 4.0), seed=1, y=["a"])))
 
 
 def test_copies_of_a_transfer_sample_count_once(model):
     table = on_second_unit(measured(AMOUNTS[:6], seed=1))
     table.values[3:] = table.values[:3]
-    with pytest.raises(NirfieldError, match="the data has 3"):
+    with pytest.raises(ModelError, match="the data has 3"):
         transfer(model, table)
 
 

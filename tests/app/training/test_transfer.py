@@ -3,7 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nirfield import NirfieldError, Project, combine, connect, load_tables, predict, train, transfer, validate
+from nirfield import (
+    NirfieldError,
+    Project,
+    combine,
+    connect,
+    load_tables,
+    predict,
+    train,
+    transfer,
+    update,
+    validate,
+)
 from nirfield.data import select
 from nirfield.measuring import Bench, Study, run_unattended
 from nirfield_drivers.table import SpectraTable
@@ -168,3 +179,12 @@ def test_scans_from_three_instruments_are_no_triplicate():
     assert figures["rejected"] <= 0.05
     assert figures["coverage"] >= 0.9
     assert set(predict(model, mixtures(range(100, 110), "w")).status) == {"not_transferred"}
+
+
+def test_a_transferred_model_is_updated_with_the_new_instruments_samples():
+    calibration, on_second = mixtures(range(60), "one"), mixtures(range(60, 100), "two", 1.3, 1)
+    moved = transfer(train(calibration, "a", method="pls").model, select(on_second, np.arange(40) < 15))
+    updated, unseen = update(moved, [calibration, on_second]), mixtures(range(100, 200), "two", 1.3, 3)
+    assert [step["change"] for step in updated.head().ancestry] == ["transfer", "update"]
+    assert validate(updated, unseen).figures["rmsep"] < validate(moved, unseen).figures["rmsep"]
+    assert validate(updated, unseen).holds

@@ -20,7 +20,7 @@ from nirfield_models.frozen.steps import Chain
 from nirfield_models.words import some_of
 
 _FEWEST_SAMPLES = 4
-_OUTLYING = 6.0
+_OUTLYING, _MOST_COMPARED = 6.0, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +96,13 @@ def expected(parent: Head, truth: Array) -> list[Floats]:
 
 
 def _strays(parent: Head, spectra: Sequence[Floats], truth: Array) -> Mask:
-    """The samples that lie far beyond the others, once the median offset is taken out.
+    """The samples that lie far beyond the rest, whichever of the others is taken to show the offset.
 
     Among so few, a single failed scan would decide the correction.
     """
     classes = np.searchsorted(parent.classes, truth) if parent.classes else None
     distances = [
-        gate.distances(X - np.median(X - usual, axis=0), classes)[0]
+        np.median([gate.distances(X - offset, classes)[0] for offset in (X - usual)[:_MOST_COMPARED]], axis=0)
         for gate, usual, X in zip(parent.judge.gates, expected(parent, truth), spectra, strict=True)
     ]
     furthest = np.max(distances, axis=0)
@@ -141,4 +141,4 @@ def _paired(parent: Head, originals: Sequence[Spectra], data: Dataset) -> list[F
             f"The original instrument's data has no good scans of {some_of(data.samples[~paired])}. "
             "Give a sample the same id on both instruments, or leave that data out."
         )
-    return [mode.spectra for mode in readings]
+    return [mode.spectra[: len(data)] for mode in readings]
