@@ -11,7 +11,7 @@ from scipy import stats
 from nirfield.data import Source, load_tables
 from nirfield.errors import NirfieldError
 from nirfield.modelling.assembly import Known
-from nirfield.modelling.fingerprints import recognised
+from nirfield.modelling.fingerprints import seen_by
 from nirfield.modelling.predict import ModelSource, as_model
 from nirfield.modelling.validate import judged, known_to_heads
 from nirfield_drivers.table import SpectraTable
@@ -80,17 +80,11 @@ def _on_common_samples(
     heads: Sequence[tuple[str, Head, Known]], tables: Sequence[SpectraTable]
 ) -> Comparison:
     common = set.intersection(*(set(known) for *_, known in heads))
-    seen = common & recognised(
-        tables, [mark for _, head, _ in heads for mark in head.provenance["fingerprints"]]
-    )
-    excluded = {each["sample"] for _, head, _ in heads for each in head.provenance.get("excluded", ())}
+    seen = common & {sample for _, head, _ in heads for sample in seen_by(head, tables)}
     design, notes = "new samples", []
-    # Only beside the training samples does an excluded id mean the sample that was excluded.
-    if seen and (new := common - seen - excluded):
-        notes.append(
-            f"Samples skipped because a model was trained on them or excluded them: {len(common - new)}."
-        )
-        common = new
+    if seen and seen < common:
+        notes.append(f"Samples skipped because a model was trained on them or excluded them: {len(seen)}.")
+        common -= seen
     elif seen:
         design = "the training samples themselves"
         notes.append("A model was trained on these samples, so its figures are optimistic. Use new samples.")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from nirfield.inspecting.comparison import Comparison, Entrant
 
 _MOST_CLASSES = 40
+_FINGERPRINTS = ("fingerprints", "corrected_with", "excluded_scans")
 
 
 def model_facts(model: Model) -> list[tuple[str, str]]:
@@ -78,7 +79,7 @@ def _head_described(head: Head) -> dict[str, Any]:
     return (
         {name: getattr(head, name) for name in own}
         | {"kind": head.judge.kind, "specification": specification(head), "needs": needs}
-        | {name: value for name, value in head.provenance.items() if name != "fingerprints"}
+        | {name: value for name, value in head.provenance.items() if name not in _FINGERPRINTS}
     )
 
 

@@ -10,6 +10,7 @@ from nirfield.data import select
 from nirfield.errors import USER_ERRORS, NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.assembly import known_samples, spectra_of
+from nirfield.modelling.fingerprints import fingerprints
 from nirfield.modelling.recipe import Exclusion
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.validation import Validation
@@ -77,7 +78,10 @@ def with_exclusions(
         figures["cross_validation"] = _counting(
             figures["cross_validation"], cross_validation, counted[cross_validation]
         )
-    return replace(head, validation=figures, provenance={**head.provenance, "excluded": records})
+    scans = fingerprints(tables, (record["sample"] for record in records))
+    return replace(
+        head, validation=figures, provenance={**head.provenance, "excluded": records, "excluded_scans": scans}
+    )
 
 
 def _counting(figures: Figures, validation: Validation, more: list[tuple[Result, str | float]]) -> Figures:

@@ -22,8 +22,11 @@ def recognised(tables: Sequence[SpectraTable], known: Iterable[str]) -> set[str]
 
 
 def seen_by(head: Head, tables: Sequence[SpectraTable]) -> set[str]:
-    """The samples that it was trained or corrected with."""
-    return recognised(tables, head.provenance["fingerprints"] + head.provenance.get("corrected_with", []))
+    """The samples that it was trained or corrected with, or that its training excluded."""
+    record = head.provenance
+    return recognised(
+        tables, record["fingerprints"] + record.get("corrected_with", []) + record.get("excluded_scans", [])
+    )
 
 
 def unseen(tables: Sequence[SpectraTable], known: Iterable[str]) -> list[SpectraTable]:

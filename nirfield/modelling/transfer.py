@@ -75,7 +75,7 @@ def _moved(
         ids = some_of(sample for sample in given if sample in skipped)
         notes.append(f"Samples skipped for lack of a known answer or of good scans: {ids}.")
     if count := len(seen.intersection(used)):
-        notes.append(f"The model was trained on {count} of these samples, which flatters their figures.")
+        notes.append(f"The model was trained on {count} of these samples, so their figures are optimistic.")
 
     task = TASKS[parent.judge.kind]
     move = task.transfer(parent, standards, task.validation, partial(task.fit, settings=recipe_of(parent)))

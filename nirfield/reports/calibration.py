@@ -84,8 +84,8 @@ def outliers_section(trained: TrainedHead) -> Section | None:
     table = Table("Possible outliers, worst first", ["Sample", "Reference", "Predicted when held out"], rows)
     return Section(
         "Outliers",
-        f"{len(rows)} of {len(held_out.results)} training samples err by over 3.5 standard deviations when "
-        "held out. They are all in the model. Check their scans and lab values before you exclude any.",
+        f"{len(rows)} of {len(held_out.results)} training samples err by over 3.5 times their uncertainty "
+        "when held out. They are all in the model. Check their scans and lab values before you exclude any.",
         tables=[first_rows(table, _MOST_OUTLIERS)],
     )
 

@@ -8,7 +8,7 @@ from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Section
 from nirfield_models.arrays import Floats
 from nirfield_models.frozen.judges.quantity import Quantifier
-from nirfield_models.frozen.steps import Step
+from nirfield_models.frozen.steps import Step, in_blocks
 
 #: The slopes of a model that is not linear are averaged over samples at these quantiles of the target.
 _QUANTILES = (0.125, 0.375, 0.625, 0.875)
@@ -26,9 +26,14 @@ def regression_section(trained: TrainedHead) -> Section | None:
 
 def slopes(step: Step, spectra: Floats, nudge: float) -> Floats:
     """For each of `spectra`, the change in the answer per unit of change at each point."""
-    nudges = np.eye(spectra.shape[1] + 1, spectra.shape[1]) * nudge
-    answers = np.array([step(spectrum + nudges) for spectrum in spectra])
-    change: Floats = (answers[:, :-1] - answers[:, -1:]) / nudge
+    points = np.arange(spectra.shape[1])
+
+    def nudged(spectrum: Floats) -> Floats:
+        return in_blocks(
+            lambda rows: step(spectrum + nudge * (points[rows, None] == points)), points.shape * 2
+        )
+
+    change: Floats = (np.array(list(map(nudged, spectra))) - step(spectra)[:, None]) / nudge
     return change
 
 
@@ -63,7 +68,7 @@ def _coefficients(trained: TrainedHead, judge: Quantifier) -> Chart:
         f"The model is not linear in it, so this is the mean of {len(rows)} samples across the range."
     )
     caption += (
-        " A band's relevance (right) is its share of their sizes, each times the spectra's spread there."
+        " Relevance (right) is each band's share of coefficient size times the spectra's standard deviation."
     )
     return drawing.chart(figure, "Coefficients and band relevance", caption)
 
@@ -83,8 +88,8 @@ def _scores(trained: TrainedHead, judge: Quantifier) -> Chart:
         left.set_title(drawing.short(mode.name))
     drawing.colour_bar(figure, scale, axes, drawing.with_unit(drawing.short(head.target), head.unit))
     caption = (
-        f"The training samples on the first factors of a PLS of the whole range, which has "
-        f"{', '.join(factors)}. A sample far from the others has high leverage, and a cluster may be another "
-        "batch or instrument."
+        f"The training samples on the first factors of a PLS of the whole range (factors: "
+        f"{', '.join(factors)}). A sample far from the others has high leverage, and a cluster may be "
+        "another batch or instrument."
     )
     return drawing.chart(figure, "PLS scores", caption)

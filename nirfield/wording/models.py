@@ -117,7 +117,7 @@ def history(head: Head) -> list[tuple[str, str]]:
 def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     if figures.get("outsiders") and not figures["samples"]:
         return [("Challenged with", figures["design"]), *challenge_facts(figures)]
-    facts = [("Validated on", f"{figures['samples']} samples: {figures['design']}")]
+    facts = [("Validated on", f"{counted(figures['samples'], 'sample')}: {figures['design']}")]
     if "other_modes" in figures:
         modes = some_of(figures["other_modes"])
         facts.append(("Other modes", f"these figures are of fits that chose {modes}"))
@@ -147,9 +147,9 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
 
 
 def _with_excluded(figures: Figures, unit: str) -> list[tuple[str, str]]:
-    if not (counted := figures.get("with_excluded")):
+    if not (whole := figures.get("with_excluded")):
         return []
-    return [("With exclusions", f"counting the excluded samples too: {in_brief(counted, unit)}")]
+    return [("With exclusions", f"counting the excluded samples too: {in_brief(whole, unit)}")]
 
 
 def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:

@@ -24,7 +24,7 @@ def what_changed(parent: Head, head: Head, later: Validation, missing: int) -> l
     if refused:
         notes.append(
             f"The old model refused {len(refused)} of the new samples ({some_of(refused)}), and this one "
-            "learns to accept their like. See that they are what they are said to be."
+            "learns to accept such samples. See that they are what they are said to be."
         )
     if joined:
         notes.append(f"New classes: {some_of(joined, 20)}.")

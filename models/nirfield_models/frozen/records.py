@@ -142,6 +142,8 @@ class Provenance(TypedDict, total=False):
     #: What validation held out whole, besides the sample: instrument, batch, lot, day or a named column.
     tested_across: Required[list[str]]
     excluded: list[Excluded]
+    #: Their fingerprints.
+    excluded_scans: list[str]
     #: The classes that were trained on spiked samples, so that a `level` marks no fraud in them.
     spiked_classes: list[str]
     #: By mode, for a method that ends in PLS.

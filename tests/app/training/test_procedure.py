@@ -8,7 +8,7 @@ import pytest
 from scipy.signal import detrend, savgol_filter
 from sklearn.cross_decomposition import PLSRegression
 
-from nirfield import USER_ERRORS, Recipe, load_tables, predict, train
+from nirfield import USER_ERRORS, Recipe, load_tables, predict, train, validate
 from nirfield.data import select
 from nirfield_drivers.formats import write_spectra
 from nirfield_models.frozen.model import load_model
@@ -89,6 +89,7 @@ def test_an_exclusion_is_recorded_and_counted(milk):
     assert head.validation["rmsep"] == rmsecv
     counted = np.sqrt((39 * rmsecv**2 + (answer - 35) ** 2) / 40)
     assert head.validation["with_excluded"]["rmsep"] == pytest.approx(counted)
+    assert validate(training.model, table).design == "the training samples themselves"
 
 
 def test_a_sample_whose_value_is_unusable_can_be_excluded(milk):
