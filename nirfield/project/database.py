@@ -97,11 +97,11 @@ class Database:
     def _check_path(self, create: bool) -> None:
         if not self.path.exists():
             if not create:
-                raise ProjectError(f"There is no project at {self.path}. Name one with --project.")
+                raise ProjectError(f"There is no project at {self.path}. Name one that exists.")
             if not self.path.parent.is_dir():
                 raise ProjectError(f"The folder {self.path.parent} does not exist.")
         elif not (self.path.is_file() and self.path.stat().st_size == 0) and not is_project(self.path):
-            raise ProjectError(f"{self.path} is not a nirfield project. Name another file with --project.")
+            raise ProjectError(f"{self.path} is not a nirfield project. Name another file.")
 
     def _prepare(self) -> None:
         with self.reading() as sql:

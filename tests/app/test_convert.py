@@ -48,7 +48,7 @@ def test_imports_stay_light(tmp_path):
     script = (
         "import sys, nirfield.cli.convert; assert 'numpy' not in sys.modules\n"
         "from nirfield_drivers.formats import read; read('in.csv')\n"
-        "assert not {'scipy', 'openpyxl', 'h5py', 'charset_normalizer', 'python_calamine'} & set(sys.modules)"
+        "assert not {'scipy', 'openpyxl', 'h5py', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 

@@ -40,13 +40,11 @@ def test_a_gate_catches_the_counterfeits_and_passes_most_genuine_samples(scenari
     modes, later = family.modes[:1], [sample.id for sample in family.study(120)[90:]]
     model = nirfield.train(simulated_study(scenario, 90, modes), target, method=method, effort="quick").model
 
-    def statuses(ids):
-        return [
-            result.status for result in nirfield.predict(model, simulated_study(scenario, ids, modes, seed=1))
-        ]
+    def results(ids):
+        return nirfield.predict(model, simulated_study(scenario, ids, modes, seed=1))
 
-    assert set(statuses(family.counterfeits)) == {"unknown"}
-    assert statuses(later).count("ok") >= 24
+    assert set(results(family.counterfeits).status) == {"unknown"}
+    assert sum(result.modes[modes[0]]["distance"] <= 1 for result in results(later)) >= 24
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -104,7 +104,8 @@ class Estimates:
     @cached_property
     def widened_scales(self) -> Floats:
         """Past the gate they also grow with the distance."""
-        return np.sqrt(self.scales**2 + np.maximum(self.distances, 1) ** 2 - 1)
+        scales: Floats = np.sqrt(self.scales**2 + np.maximum(self.distances, 1) ** 2 - 1)
+        return scales
 
     @cached_property
     def fused_scales(self) -> Floats:

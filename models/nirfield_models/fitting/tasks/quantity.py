@@ -66,7 +66,8 @@ class QuantityValidation(Validation):
     def outliers(self) -> list[int]:
         errors, (low, high) = np.abs(self.answers - self.truth), self._intervals
         usual = 1.96 * 1.4826 * np.median(errors[self.scored])
-        flagged = np.flatnonzero(errors > _OUTLYING * np.fmax((high - low) / 2, usual))
+        # A wide interval excuses a larger error, but an odd spectrum must not excuse any.
+        flagged = np.flatnonzero(errors > _OUTLYING * np.fmin(np.fmax((high - low) / 2, usual), 2 * usual))
         worst_first: list[int] = flagged[np.argsort(-errors[flagged])].tolist()
         return worst_first
 
