@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -94,3 +95,12 @@ def spectra_of(scan: StoredScan) -> Spectra:
         reference_kind=scan.reference_kind,
         simulated=scan.simulated,
     )
+
+
+def batches_of(scans: Sequence[StoredScan]) -> list[Spectra]:
+    """Replicates together, since each head of a model fits each batch to its own axis."""
+    runs = (list(alike) for _, alike in groupby(scans, lambda s: (s.mode, s.instrument, s.axis.tobytes())))
+    return [
+        replace(spectra_of(run[0]), values=np.array([s.masked for s in run]), samples=[s.sample for s in run])
+        for run in runs
+    ]

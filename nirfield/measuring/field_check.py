@@ -9,7 +9,7 @@ from typing import Any
 from nirfield.errors import AlreadyJudged, NirfieldError, OtherReference
 from nirfield.measuring.bench import Bench
 from nirfield.measuring.cuvettes import describe, inside, path_mm
-from nirfield.measuring.expectation import Expectation, measured, spectra_of
+from nirfield.measuring.expectation import Expectation, batches_of, measured
 from nirfield.measuring.run import Run
 from nirfield.measuring.study import interleaved
 from nirfield.measuring.triplicate import REPLICATES, Triplicate
@@ -178,7 +178,10 @@ class FieldCheck(Run):
 
     def _judge(self, scans: Sequence[StoredScan]) -> list[Result]:
         first = self.bench.project.scans.get(self.first_portion.scan_ids) if self.first_portion else []
-        batches = [*map(spectra_of, first), *(replace(spectra_of(s), portion=1 + bool(first)) for s in scans)]
+        batches = [
+            *batches_of(first),
+            *(replace(each, portion=1 + bool(first)) for each in batches_of(scans)),
+        ]
         results = self.model.predict(batches, {self.sample: self.claim or ""})
         cold = not all(scan.warmed_up for scan in scans)
         return [replace(r, reason=f"{r.reason} {_COLD}") if cold and r.status != "ok" else r for r in results]

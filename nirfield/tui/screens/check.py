@@ -67,7 +67,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         #: What Enter alone measures: the sample of this check once more, or else the demo's next.
         self._unsettled: FieldCheck | None = None
         self._offers: list[tuple[str, str | None]] = []
-        self._magnified = False
+        self._magnified = self._verdict_due = False
         #: The demo builds each of its other models when that is first chosen.
         self._building: Job | None = None
 
@@ -155,9 +155,16 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         after = names.index(run.sample) + 1 if run.sample in names else 0
         again = run.awaits_portion or (run.result is not None and run.result.status == "bad_scan")
         self._offer(trials[after:] + trials[:after], run if again else None)
-        self._load_recent()
+        self._verdict_due, self._plotted = True, None
 
     def draw(self, scans: Sequence[StoredScan], mode: str) -> None:
+        if self._verdict_due:
+            # The plot takes as long to draw as all the rest, so it follows the verdict by a frame.
+            self._verdict_due = False
+            self.plot.show("", [])
+            self.call_after_refresh(self.replot)
+            self.call_after_refresh(self._load_recent)
+            return
         check, chosen = self.finished, self.shared.chosen
         if check and check.results:
             named = next((result.label for result in check.results if result.label), None)
