@@ -219,8 +219,9 @@ def in_brief(figures: Figures, unit: str) -> str:
     return f"{error}{explained}, rejected {percent(figures['rejected'])}"
 
 
-def error_in_brief(head: Head) -> str:
-    figures = head.validation
+def error_in_brief(head: Head, figures: Figures | None = None) -> str:
+    """By default, the error that the head records."""
+    figures = figures or head.validation
     if not head.useful:
         return "OF NO USE"
     if "accuracy" in figures:

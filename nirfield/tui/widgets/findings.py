@@ -11,7 +11,14 @@ from textual.widgets import Static
 from nirfield.tui.model_work import Tested
 from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, keys, plain
 from nirfield.tui.widgets.plot import Curve, Plot
-from nirfield.wording.models import cautions, head_facts, in_brief, leaderboard_table, title, validation_facts
+from nirfield.wording.models import (
+    cautions,
+    error_in_brief,
+    head_facts,
+    leaderboard_table,
+    title,
+    validation_facts,
+)
 from nirfield_models.arrays import Array, Mask
 from nirfield_models.words import some_of
 
@@ -64,7 +71,7 @@ def _overview(heads: Sequence[Tested], shown: Tested) -> Table:
     return _grid(
         [
             plain(f"{'▸' if each is shown else ' '} {title(each.head)}", "bold" * (each is shown)),
-            plain(in_brief(each.figures, each.head.unit)) if each.head.useful else Text("OF NO USE", BAD),
+            plain(error_in_brief(each.head, each.figures), BAD * (not each.head.useful)),
         ]
         for each in heads
     )

@@ -83,7 +83,7 @@ async def test_saved_models_are_combined_by_class_and_validated(ui, made):
         await user.press("ctrl+l", then="Validate: the model")
         await user.enter(then="This project")
         await user.enter(then="Both.nirmodel on nirfield.db")
-        await user.sees("fat of dunmoor", "these figures flatter it")
+        await user.sees("fat of dunmoor", "was trained on these")
 
 
 @pytest.mark.parametrize("key", ["escape", "ctrl+q"])
