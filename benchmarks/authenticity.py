@@ -191,7 +191,7 @@ def olive_row(mode):
         tests = fit_adulterant_tests(fit.judge, fit.inputs, prepared.measurements, prepared.classes, named)
         samples, batches = numbered(to_spectra([tested]))
         X = fit.inputs[0].read(batches, len(samples)).spectra
-        return (tests.levels([X], np.zeros(len(X), np.intp)) > tests.limits[0]).any(axis=1), samples
+        return (tests.read([X], np.zeros(len(X), np.intp)) > tests.limits[0]).any(axis=1), samples
 
     ids = cells(genuine, "sample")
     left_out = [

@@ -5,6 +5,7 @@ from nirfield_models.frozen.adulterants import Basis, DetectionLimit, rough
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.records import Figures
+from nirfield_models.words import some_of
 
 _BASES: dict[Basis, str] = {
     "measured": "measured on spiked samples",
@@ -64,6 +65,18 @@ def detection_limits(head: Head) -> list[tuple[str, DetectionLimit]]:
         return []
     each = [(label, limit) for label in judge.classes for limit in judge.detection_limits(label)]
     return sorted(each, key=lambda pair: (not pair[1].named, -(pair[1].level or 2)))
+
+
+def detection_cautions(head: Head) -> list[str]:
+    pure = {
+        limit.adulterant
+        for _, limit in detection_limits(head)
+        if limit.named and limit.basis == "linear mixing"
+    }
+    return [
+        f"The limits for {some_of(sorted(pure))} assume linear mixing. In powders and turbid liquids the true "
+        "ones can be many times higher: validate on spiked samples, or train with them."
+    ] * bool(pure)
 
 
 def detection_table(head: Head, most: int) -> Table:

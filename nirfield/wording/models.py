@@ -6,7 +6,13 @@ from operator import itemgetter
 from typing import Any
 
 from nirfield.text import counted
-from nirfield.wording.authenticity import challenge_facts, false_alarm_facts, is_one_class, stopped
+from nirfield.wording.authenticity import (
+    challenge_facts,
+    detection_cautions,
+    false_alarm_facts,
+    is_one_class,
+    stopped,
+)
 from nirfield.wording.tables import Table as Table
 from nirfield.wording.tables import percent as percent
 from nirfield_models.frozen.head import Head
@@ -64,7 +70,7 @@ def cautions(head: Head) -> list[str]:
         )
     if head.simulated:
         lines.append("Trained on simulated data: these figures say nothing about real samples.")
-    return lines
+    return lines + detection_cautions(head)
 
 
 def head_facts(head: Head) -> list[tuple[str, str]]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from nirfield_models.arrays import Floats, Indices
+from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.frozen.gate import Gate
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.spectra import Spectra
@@ -14,9 +14,12 @@ from nirfield_models.words import some_of
 
 #: What a detection limit rests on. Only the last is more than an estimate.
 Basis = Literal["linear mixing", "extrapolation", "measured"]
-BASES: tuple[Basis, ...] = ("linear mixing", "extrapolation", "measured")
-#: Real mixtures are not linear, so a named adulterant need only account for this share of the gate distance.
-_ACCOUNTED_FOR = 0.5
+BASES: tuple[Basis, ...] = get_args(Basis)
+_IN_BRIEF = dict(zip(BASES, ("estimate, if it mixes linearly", "estimate", "measured"), strict=True))
+#: Real mixtures are not linear, so a named adulterant need only explain half of the squared gate distance.
+_LEFT_OVER = 0.5**0.5
+#: For the same reason, its level is also tried at these multiples.
+_OTHER_LEVELS = (0.6, 1.5)
 
 
 class AdulterantScans(Part, tag="adulterant_scans"):
@@ -77,20 +80,23 @@ class AdulterantTests(Part, tag="adulterant_tests"):
     tested: Indices
     weights: Floats
     offsets: Floats
-    #: Past the first a sample is `inconclusive`, and past the second, `adulterated`. Infinite for no test.
+    #: A test reads `slope * level ** power`. Spiked samples can show that to be other than the level.
+    slopes: Floats
+    powers: Floats
+    #: Past the first a reading is `inconclusive`, and past the second, `adulterated`. Infinite for no test.
     limits: Floats
     outer_limits: Floats
     #: NaN for no test; and indices into `BASES`.
     detection_limits: Floats
     bases: Indices
 
-    def levels(self, spectra: Sequence[Floats], classes: Indices) -> Floats:
-        """One row a sample, one column for each test of its class: the estimated share of the adulterant."""
+    def read(self, spectra: Sequence[Floats], classes: Indices) -> Floats:
+        """One row a sample, one column for each test of its class."""
         binned = np.hstack([X @ bins for X, bins in zip(spectra, self.bins, strict=True)])
-        levels, order = -self.offsets[classes], np.argsort(classes)
+        readings, order = -self.offsets[classes], np.argsort(classes)
         for rows in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1) if len(order) else ():
-            levels[rows] += binned[rows] @ self.weights[classes[rows[0]]].T
-        return levels
+            readings[rows] += binned[rows] @ self.weights[classes[rows[0]]].T
+        return readings
 
     def changes(self, classes: Indices, tests: Indices) -> list[Floats]:
         """By mode, what the whole way from each class to that test's adulterant does to a spectrum."""
@@ -100,18 +106,27 @@ class AdulterantTests(Part, tag="adulterant_tests"):
         self, spectra: Sequence[Floats], classes: Indices, gates: Sequence[Gate], outer_limit: float
     ) -> "Findings":
         """A positive test counts if, with that much of its adulterant taken out, the rest is of the class."""
-        levels = self.levels(spectra, classes)
-        rows, tests = np.nonzero(levels > self.outer_limits[classes])
+        readings = self.read(spectra, classes)
+        levels = np.clip(readings / self.slopes[classes], 0, 1) ** (1 / self.powers[classes])
         misfits = np.full(levels.shape, np.inf)
-        if len(rows):
-            own, shares = classes[rows], np.minimum(levels[rows, tests], 1)[:, None]
-            rest = [X[rows] - shares * c for X, c in zip(spectra, self.changes(own, tests), strict=True)]
-            after = gate_distances(gates, rest, own)
-            before = gate_distances(gates, spectra, classes)[rows]
-            is_named = self.tested[own, tests] >= len(self.tested)
-            fits = after <= np.maximum(outer_limit, is_named * (1 - _ACCOUNTED_FOR) * before)
-            misfits[rows[fits], tests[fits]] = after[fits]
-        return Findings(classes, levels, levels / self.limits[classes], misfits)
+
+        def without(which: Mask, times: float) -> Floats:
+            rows, tests = which.nonzero()
+            pairs = zip(spectra, self.changes(classes[rows], tests), strict=True)
+            rest = [X[rows] - times * levels[rows, tests, None] * change for X, change in pairs]
+            return gate_distances(gates, rest, classes[rows])
+
+        positive, named = readings > self.outer_limits[classes], self.tested[classes] >= len(self.tested)
+        allowed = np.full(levels.shape, outer_limit)
+        if positive.any():
+            misfits[positive] = without(positive, 1)
+        if (asked := positive & named).any():
+            tried = (without(asked, times) for times in _OTHER_LEVELS)
+            misfits[asked] = np.min([misfits[asked], *tried], axis=0)
+            allowed[asked] = np.maximum(outer_limit, _LEFT_OVER * without(asked, 0))
+        return Findings(
+            classes, levels, readings / self.limits[classes], np.where(misfits <= allowed, misfits, np.inf)
+        )
 
     def detected_in(self, index: int) -> list[DetectionLimit]:
         """For one class: the named adulterants, and then the other classes, the hardest to notice first."""
@@ -135,7 +150,7 @@ class Findings:
 
     classes: Indices
     levels: Floats
-    #: The levels in units of their limits.
+    #: The readings in units of their limits.
     excess: Floats
     #: The gate distance that is left once a positive test's adulterant is taken out. Else infinite.
     misfits: Floats
@@ -160,7 +175,7 @@ def ruled_out(limits: Sequence[DetectionLimit]) -> str:
         return "Rules out only what differs clearly: it was tested for no adulterant."
     unseen = [limit.adulterant for limit in limits if limit.level is None]
     seen = [
-        f"{rough(level)} or more {name} ({basis if basis == 'measured' else 'estimate'})"
+        f"{rough(level)} or more {name} ({_IN_BRIEF[basis]})"
         for name, named, level, basis in limits
         if named and level
     ]

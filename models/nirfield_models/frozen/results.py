@@ -46,8 +46,9 @@ class Result:
     claim: str | None = None
     label: str | None = None
     nearest: str | None = None
+    #: The name, or several that fit alike, joined by "or".
     adulterant: str | None = None
-    #: It and those that fit alike, each with its `name` and a rough `level` in per cent.
+    #: The same, best first, each with its `name` and a rough `level` in per cent.
     adulterants: list[dict[str, Any]] = field(default_factory=list)
     #: For a sample that passed: the adulterants and levels that it would not have passed with.
     rules_out: str | None = None

@@ -71,18 +71,37 @@ def fit_adulterant_tests(
     held_out = {index: own.held_out for index, own in fitted.items()}
     inner, outer = limits.false_alarm_limits(held_out, samples, active, tested >= count)
     detected, bases = np.full(tested.shape, np.inf), np.zeros(tested.shape, np.intp)
+    slopes, powers = np.ones((2, *tested.shape))
     for index, own in fitted.items():
         weights[index] = own.weights[:, 0]
         offsets[index] = weights[index] @ own.centre
-        detected[index], bases[index] = fitter.detected(index, own, tested[index], inner[index])
+        detected[index] = limits.by_linear_mixing(inner[index], own.held_out, *own.response)
+        for test in (test for test in range(len(named)) if sources[count + test].levels.min() < 1):
+            at = index, test
+            detected[at], bases[at], slopes[at], powers[at] = fitter.detection(
+                index, own, test, count + test, inner[at]
+            )
 
     tests = AdulterantTests(
-        names, by_mode, tuple(named), fitter.bins, tested, weights, offsets, inner, outer, detected, bases
+        names=names,
+        means=by_mode,
+        named=tuple(named),
+        bins=fitter.bins,
+        tested=tested,
+        weights=weights,
+        offsets=offsets,
+        slopes=slopes,
+        powers=powers,
+        limits=inner,
+        outer_limits=outer,
+        detection_limits=np.where(active, detected, np.nan),
+        bases=bases,
     )
-    # A test from few samples has wide limits, and then the gate stops a mixture first.
-    by_gates, linear = limits.seen_by_gates(tests, judge.gates), bases == BASES.index("linear mixing")
-    detected = np.where(linear, np.minimum(detected, by_gates), detected)
-    return replace(tests, detection_limits=np.where(active, detected, np.nan))
+    # A test from few samples has wide limits, and then the gate stops a linear mixture first.
+    by_gates = np.where(
+        bases == BASES.index("linear mixing"), limits.seen_by_gates(tests, judge.gates), np.inf
+    )
+    return replace(tests, detection_limits=np.minimum(tests.detection_limits, by_gates))
 
 
 class _Fitter:
@@ -126,19 +145,14 @@ class _Fitter:
             limits.response(np.einsum("vt,vtn->tn", shares, read), levels),
         )
 
-    def detected(
-        self, index: int, own: _ClassTests, tested: Indices, inner: Floats
-    ) -> tuple[Floats, Indices]:
-        """Each test's detection limit, and its basis."""
-        found, bases = limits.by_linear_mixing(inner, own.held_out, *own.response), 0 * tested
-        for test in np.flatnonzero(self._levels[tested].min(axis=(1, 2)) < 1):
-            source, deviation = self._sources[tested[test]], own.held_out[:, test].std(ddof=1)
-            changes = self._added[tested[test]] - source.levels[:, None] * self.means[index]
-            read = np.vecdot(changes, own.weights[test, 1 + source.parts])
-            found[test], bases[test] = limits.from_spiked(
-                inner[test], deviation, source.levels, read, source.spiked_classes == index
-            )
-        return found, bases
+    def detection(
+        self, index: int, own: _ClassTests, test: int, tested: int, limit: float
+    ) -> limits.Detection:
+        """Of a test from spiked samples."""
+        source, deviation = self._sources[tested], float(own.held_out[:, test].std(ddof=1))
+        changes = self._added[tested] - source.levels[:, None] * self.means[index]
+        read = np.vecdot(changes, own.weights[test, 1 + source.parts])
+        return limits.from_spiked(limit, deviation, source.levels, read, source.spiked_classes == index)
 
 
 def _tested(judge: Classifier, means: Sequence[Floats], names: Sequence[str]) -> tuple[Indices, Mask]:

@@ -11,6 +11,8 @@ from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
 #: Against the mean variance of a point. A spectrum's variance is mostly baseline, so it takes far less.
 _RIDGE_OF_SPECTRA, _RIDGE_OF_DERIVATIVES = 1e-4, 5e-3
 _FEWEST_TO_DERIVE = 20
+#: Window, order and derivative.
+_FILTERS = ((5, 2, 1), (9, 2, 2), (3, 2, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +26,15 @@ class View:
 
 
 def views_of(mode: int, columns: slice, breaks: tuple[int, ...], thorough: bool) -> list[View]:
-    """The spectrum itself and, where there are points enough, its derivatives."""
+    """The first derivative, which is seldom far from the best; or also the spectrum and the second."""
     points = np.eye(columns.stop - columns.start)
-    filters = [(5, 2, 1), *[(9, 2, 2), (3, 2, 2)] * thorough] * (len(points) >= _FEWEST_TO_DERIVE)
-    derivatives = (SavitzkyGolay(*each, breaks).fit_transform(points) for each in filters)
-    return [
-        View(mode, columns, points, _RIDGE_OF_SPECTRA),
-        *(View(mode, columns, matrix, _RIDGE_OF_DERIVATIVES) for matrix in derivatives),
-    ]
+    views = [View(mode, columns, points, _RIDGE_OF_SPECTRA)]
+    if len(points) < _FEWEST_TO_DERIVE:
+        return views
+    derivatives = (
+        SavitzkyGolay(*each, breaks).fit_transform(points) for each in _FILTERS[: None if thorough else 1]
+    )
+    return views * thorough + [View(mode, columns, matrix, _RIDGE_OF_DERIVATIVES) for matrix in derivatives]
 
 
 def in_each_view(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,9 +15,10 @@ from nirfield_models.frozen.gate import Gate
 #: Real samples stray further than Student allows, so these lie well under the 2 % and 0.5 % that must hold.
 _NAMED, _UNASKED = np.array([0.014, 0.0015]), np.array([0.003, 0.0001])
 _CAUGHT = float(special.ndtri(0.95))
-_LEVELS = np.geomspace(1e-5, 1, 400)
+_LEVELS = np.geomspace(1e-5, 1, 240)
 #: A detection limit is measured if so many spiked samples lie within this factor of it, on both sides.
 _ENOUGH_NEAR, _NEAR = 8, 3.0
+_POWERS = np.linspace(1, 2, 11)
 
 
 def false_alarm_limits(held_out: Mapping[int, Floats], samples: Indices, active: Mask, named: Mask) -> Floats:
@@ -46,7 +48,7 @@ def widened(
     limits = tests.limits[classes]
     if not np.isfinite(limits).any():
         return tests
-    excess = (tests.levels(spectra, classes) / limits)[np.isfinite(limits)]
+    excess = (tests.read(spectra, classes) / limits)[np.isfinite(limits)]
     reach = -special.stdtrit(max(samples - 1, 1), _UNASKED[0] / limits.shape[1])
     growth = max(1.0, reach * np.sqrt((excess**2).mean()), excess.max())
     return replace(
@@ -54,7 +56,7 @@ def widened(
         limits=growth * tests.limits,
         outer_limits=growth * tests.outer_limits,
         detection_limits=growth * tests.detection_limits,
-        bases=np.minimum(tests.bases, BASES.index("extrapolation")),
+        bases=np.where(tests.bases == BASES.index("measured"), BASES.index("extrapolation"), tests.bases),
     )
 
 
@@ -76,26 +78,37 @@ def by_linear_mixing(limits: Floats, genuine: Floats, slope: Floats, shortfall: 
     return np.where(caught.any(axis=0), _LEVELS[caught.argmax(axis=0)], np.inf)
 
 
-def from_spiked(limit: float, deviation: float, levels: Floats, read: Floats, own: Mask) -> tuple[float, int]:
-    """The detection limit and its basis, from the levels `read` in spiked samples that were held out.
+class Detection(NamedTuple):
+    limit: float
+    basis: int
+    slope: float
+    power: float
+
+
+def from_spiked(limit: float, deviation: float, levels: Floats, read: Floats, own: Mask) -> Detection:
+    """From what a test has `read` in spiked samples that were held out.
 
     `deviation` is that of genuine samples, and `own` marks the samples that were made from the tested class.
+    A response that curves upward is weaker at low levels than a line through the high ones would promise.
     """
-
-    def detected(rows: Mask, measured: bool) -> float:
-        slope = levels[rows] @ read[rows] / (levels[rows] @ levels[rows])
-        scatter = np.sqrt(((read - slope * levels)[rows] ** 2).sum() / max(rows.sum() - 1, 1))
-        noise = max(scatter, deviation) if measured else deviation
-        return float((limit + _CAUGHT * noise) / slope) if slope > 0 else np.inf
-
-    estimate = detected(levels > 0, False)
+    curves = levels ** _POWERS[:, None]
+    slopes = curves @ read / np.vecdot(curves, curves)
+    errors = ((read - slopes[:, None] * curves) ** 2).sum(axis=1)
+    # Among curves that fit alike, as all do at a single level, the straightest.
+    best = int(np.argmax(errors <= errors.min() + deviation**2))
+    slope, power = float(slopes[best]), float(_POWERS[best])
+    if slope <= 0:
+        return Detection(np.inf, BASES.index("extrapolation"), 1, 1)
+    estimate = ((limit + _CAUGHT * deviation) / slope) ** (1 / power)
     near = own & (levels > estimate / _NEAR) & (levels < estimate * _NEAR)
-    if (
-        near.sum() >= _ENOUGH_NEAR
-        and levels[own].min() <= (found := detected(near, True)) <= levels[own].max()
-    ):
-        return found, BASES.index("measured")
-    return estimate, BASES.index("extrapolation")
+    if near.sum() >= _ENOUGH_NEAR:
+        curve = curves[best, near]
+        local = max(curve @ read[near] / (curve @ curve), 1e-300)
+        scatter = np.sqrt(((read[near] - local * curve) ** 2).sum() / (near.sum() - 1))
+        found = ((limit + _CAUGHT * max(scatter, deviation)) / local) ** (1 / power)
+        if levels[own].min() <= found <= levels[own].max():
+            return Detection(found, BASES.index("measured"), slope, power)
+    return Detection(estimate, BASES.index("extrapolation"), slope, power)
 
 
 def seen_by_gates(tests: AdulterantTests, gates: Sequence[Gate]) -> Floats:

@@ -28,7 +28,7 @@ from nirfield_models.words import sentence
 ANY_MARGIN, NO_MARGIN = -1.0, 2.0
 _CANDIDATES = 3
 #: Adulterants fit alike if they leave gate distances within this factor of each other.
-_ALIKE = 1.1
+_ALIKE, _MOST_ALIKE = 1.15, 5
 
 
 class Band(Part, tag="band"):
@@ -199,7 +199,7 @@ class Evidence:
             fields["rules_out"] = self.judge.rules_out(nearest)
         elif self.status[row] == "adulterated":
             fitting = self._adulterants(row)
-            fields |= {"adulterant": fitting[0]["name"], "adulterants": fitting}
+            fields |= {"adulterant": " or ".join(each["name"] for each in fitting), "adulterants": fitting}
         modes = {mode.name: self._of_mode(row, index) for index, mode in enumerate(self.inputs)}
         return fields | {
             "label": nearest,
@@ -217,15 +217,15 @@ class Evidence:
     def _adulterants(self, row: int) -> list[dict[str, Any]]:
         """The one that fits best, and those that fit alike."""
         misfits = self.findings.misfits[row]
-        best = np.argsort(misfits)[: min((misfits <= _ALIKE * misfits.min()).sum(), _CANDIDATES)]
-        return [{"name": self._tested(row, test), "level": 100 * self._level(row, test)} for test in best]
+        best = np.argsort(misfits)[: min((misfits <= _ALIKE * misfits.min()).sum(), _MOST_ALIKE)]
+        return [
+            {"name": self._tested(row, test), "level": 100 * float(self.findings.levels[row, test])}
+            for test in best
+        ]
 
     def _tested(self, row: int, test: int) -> str:
         assert self.judge.tests
         return self.judge.tests.names[int(self.judge.tests.tested[self.findings.classes[row], test])]
-
-    def _level(self, row: int, test: int) -> float:
-        return min(float(self.findings.levels[row, test]), 1.0)
 
     def _ranked(self, row: int) -> Indices:
         """The named class, and then the others by their support."""
@@ -250,10 +250,9 @@ class Evidence:
                 worst = int(self.flaws[:, row].argmax())
                 return sentence(self.inputs[worst].explain(self.flaws[worst, row]))
             case "adulterated":
-                each = (f"about {rough(a['level'] / 100)} {a['name']}" for a in self._adulterants(row))
-                return (
-                    f"Looks like {self.judge.classes[self.findings.classes[row]]} with {' or '.join(each)}."
-                )
+                each = (f"{rough(a['level'] / 100)} {a['name']}" for a in self._adulterants(row))
+                tested = self.judge.classes[self.findings.classes[row]]
+                return f"Looks like {tested} with about {' or '.join(each)}."
             case "unknown":
                 return self._unlike(row)
             case "inconclusive":
@@ -272,14 +271,14 @@ class Evidence:
         classes, nearest = self.judge.classes, self.answers[row]
         if not self.majority[row]:
             return f"No majority: the votes were {', '.join(classes[vote] for vote in self.votes[row])}."
+        if self.suspect[row] and self.clear[row]:
+            test, tested = int(self.findings.excess[row].argmax()), classes[self.findings.classes[row]]
+            amount = f"{rough(self.findings.levels[row, test])} {self._tested(row, test)}"
+            return f"Close to {tested}, but it may hold about {amount}."
         if self.furthest[row] > 1:
             return f"Close to {nearest}, but {self._past_gate(row)}."
         if not self.clear[row]:
             return f"Too close to call between {nearest} and {classes[self._ranked(row)[1]]}."
-        if self.suspect[row]:
-            test = int(self.findings.excess[row].argmax())
-            amount = f"{rough(self._level(row, test))} {self._tested(row, test)}"
-            return f"Close to {nearest}, but it may hold about {amount}."
         return f"Matches {nearest}, but the model does not know the claimed {self.claims[row]}."
 
     def _past_gate(self, row: int) -> str:
