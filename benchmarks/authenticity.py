@@ -29,6 +29,7 @@ SETS = {
     "mayonnaise": "mayonnaise/nir.csv",
     "cultivars": "cultivars/scio.csv",
 }
+LIBRARIES = SETS | {"drinks": "drinks/nirscan.csv", "plastics (LED)": "plastics/led.csv"}
 LEVELS = np.geomspace(0.001, 1, 73)
 CULTIVAR_PAIRS = 60
 
@@ -76,7 +77,7 @@ def dd_simca(prepared, X):
 
 
 def one_class(label, pairs):
-    """For ours and theirs: the shares of genuine and of other samples stopped, and the area under the curve."""
+    """Ours and theirs: the shares of genuine and of other samples stopped, and the area under the curve."""
     rows = []
     for training, test in pairs:
         fit, prepared = fitted(where(training, "label", label), genuine=label)
@@ -124,7 +125,7 @@ def lowest_caught(caught):
 
 
 def mixture_limits(spectra, pairs):
-    """For each pair: the gate's detection limit, that with the named test, the stated one, and false alarms."""
+    """By pair: the gate's detection limit, that with the named test, and the stated one. Then statuses."""
     stopped, stated, alarms = {pair: [] for pair in pairs}, {pair: [] for pair in pairs}, []
     rng = np.random.default_rng(0)
     for training, test in splits(spectra, 3, 0):
@@ -149,17 +150,26 @@ def mixture_limits(spectra, pairs):
     return *np.transpose(found), np.median(list(stated.values()), axis=1), np.array(alarms)
 
 
-def mixture_row(name, most):
+def of_pairs(name, most):
     spectra = table(SETS[name])
     pairs = list(permutations(np.unique(cells(spectra, "label")).tolist(), 2))
     pairs = [pairs[i] for i in np.sort(np.random.default_rng(0).permutation(len(pairs))[:most])]
+    return mixture_limits(spectra, pairs)
+
+
+def mixture_rows():
+    found = {"powders": of_pairs("powders", None), "cultivars": of_pairs("cultivars", CULTIVAR_PAIRS)}
+    found["both"] = list(map(np.concatenate, zip(*found.values(), strict=True)))
+    return [mixture_row(name, limits, alarms) for name, (*limits, alarms) in found.items()]
+
+
+def mixture_row(name, limits, alarms):
     # A limit that is never reached counts as 100 %.
-    *limits, alarms = mixture_limits(spectra, pairs)
     gate, named, stated = np.minimum(limits, 1)
     return [
-        name, len(pairs), f"{np.median(gate):.1%}", f"{np.median(named):.1%}", f"{np.median(named / gate):.2f}",
-        f"{np.median(stated / named):.2f}", f"{(np.abs(np.log(stated / named)) <= np.log(1.5)).mean():.0%}",
-        *false_alarms(*alarms.T),
+        name, len(gate), f"{np.median(gate):.1%}", f"{np.median(named):.1%}",
+        f"{np.median(named / gate):.2f}", f"{np.median(stated / named):.2f}",
+        f"{(np.abs(np.log(stated / named)) <= np.log(1.5)).mean():.0%}", *false_alarms(*alarms.T),
     ]  # fmt: skip
 
 
@@ -214,11 +224,12 @@ def milk_rows():
         )
 
     genuine = simulated_study("milk", [f"alderlea-{n}" for n in range(40)])
-    challenge = watered([0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20], 60, 2)
+    challenge = watered([2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 20], 60, 2)
     for name, named in {
         "none": {},
+        "from pure water": {"water": watered([100], 3, 1)},
         "from 3 samples at 20 %": {"water": watered([20], 3, 1)},
-        "from 20 samples at 1 to 10 %": {"water": watered([1, 2, 3, 5, 10], 4, 1)},
+        "from 20 samples at 2 to 20 %": {"water": watered([2, 5, 10, 15, 20], 4, 1)},
     }.items():
         model = train(genuine, adulterants=named).model
         missed = [
@@ -246,12 +257,12 @@ def main(parts):
         "mixtures": lambda: print_table(
             "Detection limits in linear mixtures of held-out spectra: medians over pairs",
             ["Set", "Pairs", "Gate", "Named", "Ratio", "Stated over found", "Within 1.5", *alarms],
-            (mixture_row(*each) for each in (("powders", None), ("cultivars", CULTIVAR_PAIRS))),
+            mixture_rows(),
         ),
         "libraries": lambda: print_table(
             "What a library's unasked tests do to genuine samples: three 3-fold splits",
             ["Set", "Verdicts", *alarms],
-            (library_row(*each) for each in (SETS | {"drinks": "drinks/nirscan.csv", "plastics (LED)": "plastics/led.csv"}).items()),
+            (library_row(*each) for each in LIBRARIES.items()),
         ),
         "olive": lambda: print_table(
             "Real olive oils stopped by the six seed oils' tests alone",

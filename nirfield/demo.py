@@ -29,6 +29,8 @@ class _Plan(NamedTuple):
     samples: tuple[Trial, ...]
     #: For `combine`.
     limits: dict[Any, tuple[float | None, float | None]] | None = None
+    #: Per cent of water in the spiked cartons that are measured for its test.
+    watered: tuple[int, ...] = ()
 
 
 #: By the model's file name.
@@ -62,6 +64,13 @@ _PLANS = {
         "milk",
         {"target": "label", "method": "finlda-knn"},
         (("cloverby-907", None), ("watered-alderlea-908", "alderlea")),
+    ),
+    "milk-genuine": _Plan(
+        "Genuine alderlea milk on the NIR-M-R2, with a test for added water",
+        "milk",
+        {"target": "label", "genuine": "alderlea"},
+        (("alderlea-911", None), ("alderlea-water15-912", None), ("fernhill-913", None)),
+        watered=(5, 10, 15, 20, 25) * 2,
     ),
     "milk-fat": _Plan(
         "Fat in milk on the NIR-M-R2, by PLS",
@@ -121,7 +130,8 @@ def build_exhibit(exhibit: Exhibit) -> None:
     study = exhibit.model.with_name(f"{plan.scenario}.db")
 
     def build() -> None:
-        model = train(study, description=plan.title, **plan.choices).model
+        adulterants = {"water": _measure_watered(plan, study.with_name("watered.db"))} if plan.watered else {}
+        model = train(study, description=plan.title, adulterants=adulterants, **plan.choices).model
         combine([model], limits=plan.limits).save(exhibit.model)
 
     steps: list[Callable[[], None]] = [lambda: _measure(plan.scenario, study), build]
@@ -155,6 +165,16 @@ def _measure(name: str, path: Path) -> None:
         "label": [sample.label for sample in samples],
         **{value: [str(sample.values[value]) for sample in samples] for value in samples[0].values},
     }
+    _measure_list(name, path, sheet)
+
+
+def _measure_watered(plan: _Plan, path: Path) -> Path:
+    ids = [f"{plan.choices['genuine']}-water{level}-{number}" for number, level in enumerate(plan.watered, 1)]
+    _measure_list(plan.scenario, path, {"sample": ids, "level": list(map(str, plan.watered))})
+    return path
+
+
+def _measure_list(name: str, path: Path, sheet: dict[str, list[str]]) -> None:
     with Project(path, create=True) as project, connect(_device(name), real_time=False) as connection:
         project.import_data(sheets=[sheet], as_list=True)
-        run_unattended(Study(Bench(project, connection), modes=scenario.modes))
+        run_unattended(Study(Bench(project, connection), modes=SCENARIOS[name].modes))

@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from nirfield.text import printable
-from nirfield.wording.verdicts import answer, by_sample, exit_code, headline, mode_lines
+from nirfield.wording.verdicts import answer, by_sample, evidence_lines, exit_code, headline, mode_lines
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.results import UNDECIDED, Result, overall
 
@@ -17,10 +17,13 @@ def print_results(results: Sequence[Result]) -> None:
     width = max((len(printable(result.sample)) for result in results), default=0)
     targets = {printable(result.target) for result in results}
     target_width = max(map(len, targets)) if len(targets) > 1 else 0
-    click.echo("\n".join(line for own in by_sample(results) for line in _lines(own, width, target_width)))
+    samples = by_sample(results)
+    click.echo(
+        "\n".join(line for own in samples for line in _lines(own, width, target_width, len(samples) == 1))
+    )
 
 
-def _lines(results: Sequence[Result], width: int, target_width: int) -> Iterator[str]:
+def _lines(results: Sequence[Result], width: int, target_width: int, alone: bool) -> Iterator[str]:
     """One line; or, for a model of several targets, the overall verdict and then a line for each."""
     sample = f"{printable(results[0].sample):<{width}}"
     marks = "  [final: two portions]" * results[0].final + "  [simulated]" * results[0].simulated
@@ -31,7 +34,9 @@ def _lines(results: Sequence[Result], width: int, target_width: int) -> Iterator
         start = f"{'':<{width}}    {printable(result.target):<{target_width}}" if target_width else sample
         text = "  ".join(filter(None, [answer(result) if result.kind == "quantity" else "", result.reason]))
         yield f"{start}  {_verdict(result)} {printable(text)}{marks * (not target_width)}"
-        yield from (f"{'':<{len(start)}}    {printable(line)}" for line in mode_lines(result))
+        # Beside a whole table of passes, what they rule out would be the same line over and over.
+        evidence = evidence_lines(result) if alone or result.status != "ok" else []
+        yield from (f"{'':<{len(start)}}    {printable(line)}" for line in evidence + mode_lines(result))
 
 
 def _verdict(result: Result) -> str:

@@ -18,6 +18,7 @@ from nirfield.project import StoredCheck, StoredScan
 from nirfield.project.samples import clean_sample_id
 from nirfield_drivers.spectrum import Spectrum
 from nirfield_models.errors import ModelError
+from nirfield_models.frozen.difference import with_difference
 from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.results import NOT_JUDGED, Result, overall
@@ -182,7 +183,8 @@ class FieldCheck(Run):
             *batches_of(first),
             *(replace(each, portion=1 + bool(first)) for each in batches_of(scans)),
         ]
-        results = self.model.predict(batches, {self.sample: self.claim or ""})
+        judged = self.model.predict(batches, {self.sample: self.claim or ""})
+        results = [with_difference(self.model, result, batches) for result in judged]
         cold = not all(scan.warmed_up for scan in scans)
         return [replace(r, reason=f"{r.reason} {_COLD}") if cold and r.status != "ok" else r for r in results]
 

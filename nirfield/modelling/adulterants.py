@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from nirfield.data import Source, load_tables, select, to_spectra
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
+from nirfield.modelling.fingerprints import fingerprints
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.challenge import Spike
 from nirfield_models.fitting.dataset import ModeScans
@@ -60,7 +63,22 @@ def _adulterant(name: str, tables: Sequence[SpectraTable], target: str) -> Adult
         by_mode[batch.mode].append(batch)
     scans = tuple(_mean_scans(name, ModeScans.merged(own, numbers), numbers) for own in by_mode.values())
     simulated = any(batch.simulated for own in by_mode.values() for batch in own)
-    return Adulterant(name, scans, shares, tuple(labels.get(sample, "") for sample in numbers), simulated)
+    marks = fingerprints(tables, compress(numbers, shares))
+    return Adulterant(name, scans, shares, tuple(labels.get(s, "") for s in numbers), simulated, tuple(marks))
+
+
+def labelled_as(
+    tables: Sequence[SpectraTable], target: str, roles: Mapping[str, tuple[str, str]]
+) -> dict[str, list[SpectraTable]]:
+    """Each adulterant's scans, from the labels that `roles` gives a name and perhaps a level."""
+    labels, sources = _cells(tables, target), defaultdict[str, list[SpectraTable]](list)
+    for label, (name, level) in roles.items():
+        if not (samples := set(_saying(label, labels))):
+            raise NirfieldError(f"No sample with the label '{label}' has been measured yet.")
+        for own in (select(table, [s in samples for s in table.columns["sample"]]) for table in tables):
+            stated = {"adulterant": [name] * len(own)} | ({"level": [level] * len(own)} if level else {})
+            sources[name] += [replace(own, columns=own.columns | stated)] * bool(len(own))
+    return sources
 
 
 def spiked_samples(tables: Sequence[SpectraTable]) -> dict[str, Spike]:

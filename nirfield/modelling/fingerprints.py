@@ -8,6 +8,7 @@ import numpy as np
 from nirfield.data import select
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.frozen.head import Head
+from nirfield_models.frozen.judges.classes import Classifier
 
 
 def fingerprints(tables: Sequence[SpectraTable], samples: Iterable[str]) -> list[str]:
@@ -22,11 +23,10 @@ def recognised(tables: Sequence[SpectraTable], known: Iterable[str]) -> set[str]
 
 
 def seen_by(head: Head, tables: Sequence[SpectraTable]) -> set[str]:
-    """The samples that it was trained or corrected with, or that its training excluded."""
-    record = head.provenance
-    return recognised(
-        tables, record["fingerprints"] + record.get("corrected_with", []) + record.get("excluded_scans", [])
-    )
+    """The samples that it or its tests were trained or corrected with, or that its training excluded."""
+    record, named = head.provenance, head.judge.adulterants if isinstance(head.judge, Classifier) else ()
+    marks = record["fingerprints"] + record.get("corrected_with", []) + record.get("excluded_scans", [])
+    return recognised(tables, marks + [mark for adulterant in named for mark in adulterant.fingerprints])
 
 
 def unseen(tables: Sequence[SpectraTable], known: Iterable[str]) -> list[SpectraTable]:

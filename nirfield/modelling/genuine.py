@@ -1,6 +1,6 @@
 """The samples that only test a class model: spiked ones, and for a one-class model, those of other labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.adulterants import spiked_samples
 from nirfield.modelling.assembly import Known, known_samples
+from nirfield.modelling.fingerprints import recognised
 from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.validate import judged
 from nirfield.project import is_project
@@ -18,6 +19,7 @@ from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.tasks.classes import ClassValidation
 from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.head import Head
 from nirfield_models.words import some_of
 
@@ -56,7 +58,17 @@ def challengers(tables: Sequence[SpectraTable], recipe: Recipe) -> Known:
     return {s: label for s, label in labels.items() if s in spiked or label != recipe.genuine}
 
 
-def apart_from(tables: Sequence[SpectraTable], samples: Known) -> list[SpectraTable]:
+def without_adulterants(
+    tables: Sequence[SpectraTable], recipe: Recipe, adulterants: Sequence[Adulterant]
+) -> list[SpectraTable]:
+    """What a test was made from is no class, and would flatter a challenge. A library keeps pure ones."""
+    marks = [mark for a in adulterants if recipe.genuine or a.levels.min() < 1 for mark in a.fingerprints]
+    if not (kept := apart_from(tables, recognised(tables, marks) if marks else ())):
+        raise NirfieldError("Every training sample is also given as an adulterant. Give its own scans only.")
+    return kept
+
+
+def apart_from(tables: Sequence[SpectraTable], samples: Container[str]) -> list[SpectraTable]:
     kept = (select(table, [s not in samples for s in table.columns["sample"]]) for table in tables)
     return [table for table in kept if len(table)]
 

@@ -13,7 +13,14 @@ from nirfield.modelling.assembly import assemble
 from nirfield.modelling.columns import repacked
 from nirfield.modelling.exclusions import with_exclusions, without
 from nirfield.modelling.fingerprints import fingerprints
-from nirfield.modelling.genuine import apart_from, challenged, challengers, labelled, spiked_classes
+from nirfield.modelling.genuine import (
+    apart_from,
+    challenged,
+    challengers,
+    labelled,
+    spiked_classes,
+    without_adulterants,
+)
 from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.targets import recipes
 from nirfield.version import __version__
@@ -86,7 +93,8 @@ def train_head(
     tables: Sequence[SpectraTable], recipe: Recipe, adulterants: Sequence[Adulterant] = ()
 ) -> TrainedHead:
     """`recipe` states the kind, and spells the target as the tables do."""
-    others = challengers(included := without(tables, recipe.exclude), recipe)
+    included = without_adulterants(without(tables, recipe.exclude), recipe, adulterants)
+    others = challengers(included, recipe)
     known = assemble(apart_from(included, others), recipe)
     training = replace(known.training, adulterants=tuple(adulterants))
     by_instrument = "instrument" not in known.tested_across and (recipe.group or "").casefold() != "sample"

@@ -12,6 +12,7 @@ from nirfield.reports.page import Key, render
 from nirfield.reports.sketch import HEIGHT, WIDTH, Sketch, sketch
 from nirfield.wording.checks import Answer, Verdict, answers, instrument_facts, overall, record_line
 from nirfield_models.arrays import Floats
+from nirfield_models.frozen.records import Difference
 from nirfield_models.progress import track
 
 
@@ -31,7 +32,7 @@ class Entry:
     answers: list[Answer]
     instrument: list[tuple[str, str]]
     record: str
-    figure: Figure
+    figures: list[Figure]
     #: The last check of the same sample and a target since, whether or not it is in the report.
     repeated_as: int | None
 
@@ -48,7 +49,10 @@ def checks_report(project: Project, results: Sequence[StoredResult], selection: 
             answers=answers(check),
             instrument=instrument_facts(check),
             record=record_line(check),
-            figure=_figure(project.scans.get(check.scan_ids), singly=check.status == "bad_scan"),
+            figures=[
+                _figure(project.scans.get(check.scan_ids), singly=check.status == "bad_scan"),
+                *(_difference(answer["difference"]) for answer in check.answers if "difference" in answer),
+            ],
             repeated_as=_repeated_as(check, [last[result.sample, result.target] for result in check.results]),
         )
         for check in track(checks, len(checks), "Drawing the report")
@@ -88,6 +92,18 @@ def _figure(scans: Sequence[StoredScan], singly: bool) -> Figure:
         colours=[colour for colour, _ in curves],
         legend=drawing.line_legend(modes) if any(modes) else [],
         caption=f"{quantity} by {axis}, {'each scan' if singly else 'mean of the scans'}",
+    )
+
+
+def _difference(difference: Difference) -> Figure:
+    axis, band, label = np.array(difference["axis"]), np.array(difference["band"]), difference["label"]
+    curves = [drawing.with_gaps(axis, values) for values in (-band, band, np.array(difference["values"]))]
+    where = f" in {difference['mode']}" * bool(difference["mode"])
+    return Figure(
+        sketch=sketch(curves),
+        colours=[drawing.GREY, drawing.GREY, drawing.RED],
+        legend=[Key("this sample", drawing.RED, "━"), Key(f"band of {label}", drawing.GREY, "━")],
+        caption=f"Difference from {label}{where}, by {drawing.axis_name(difference['unit']).lower()}",
     )
 
 

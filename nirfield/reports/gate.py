@@ -60,16 +60,16 @@ def _distance_axis(ax: Axes, distances: Floats) -> None:
 
 
 def _by_class(head: Head, validation: Validation, distances: Floats) -> Chart:
-    known = np.isin(validation.truth, head.classes)
-    present = [name for name in head.classes if name in validation.truth]
-    groups = [(drawing.short(name), validation.truth == name) for name in present]
+    known = validation.scored | ~validation.judged
+    present = [name for name in head.classes if name in validation.truth[known]]
+    groups = [(drawing.short(name), known & (validation.truth == name)) for name in present]
     groups = groups if len(groups) <= _MOST_ROWS else [("known classes", known)]
-    groups += [("other classes", ~known)] * (not known.all())
+    groups += [("foreign or spiked", ~known)] * (not known.all())
     heights = np.argmax([members for _, members in groups], axis=0)
     heights = heights + np.random.default_rng(0).uniform(-0.25, 0.25, len(heights))
 
     figure, (ax,) = drawing.panels(height=0.9 + 0.19 * len(groups))
-    right = validation.answers == validation.truth
+    right = known & (validation.answers == validation.truth)
     kinds = (
         (Key("named rightly", drawing.BLUE), "o", validation.trusted & right),
         (Key("given no name", drawing.AMBER, "▲"), "^", ~validation.trusted),

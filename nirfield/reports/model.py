@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from nirfield.modelling.train import TrainedHead, Training
+from nirfield.reports.authenticity import challenge_section, detection_section, selectivity_section
 from nirfield.reports.calibration import data_section, exclusions_section, outliers_section
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
@@ -48,6 +49,9 @@ _SECTIONS: tuple[Callable[[TrainedHead], Section | None], ...] = (
     data_section,
     lambda trained: performance_section(trained.head, trained.validation),
     _cross_validation,
+    lambda trained: challenge_section(trained.head.validation),
+    lambda trained: detection_section(trained.head),
+    lambda trained: selectivity_section(trained.head),
     lambda trained: gate_section(trained.head, trained.validation),
     _spectra,
     regression_section,

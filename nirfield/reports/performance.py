@@ -24,7 +24,7 @@ def performance_section(head: Head, validation: Validation, title: str = "Valida
         if len(head.inputs) > 1:
             charts.append(_mdw_weights(head, validation))
         return Section(title, text, charts=charts, tables=[_largest_errors(head, validation)])
-    fits = len(head.classes) <= _WIDEST_MATRIX
+    fits = 1 < len(head.classes) <= _WIDEST_MATRIX
     return Section(
         title,
         text,
@@ -41,8 +41,8 @@ def plot_samples(ax: Axes, x: Floats, y: Floats, given_a_value: Mask) -> list[Ke
 
 def _misses(validation: Validation) -> Table:
     """Wrong verdicts first, since people act on those."""
-    wrong, trusted = validation.answers != validation.truth, validation.trusted
-    rightly_refused = ~trusted & ~np.isin(validation.truth, validation.classes)
+    wrong, trusted = (validation.answers != validation.truth) | ~validation.scored, validation.trusted
+    rightly_refused = ~trusted & ~validation.scored & validation.judged
     rows = []
     for row in np.lexsort((~wrong, ~trusted)):
         result = validation.results[row]

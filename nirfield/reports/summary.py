@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nirfield.reports.drawing import with_unit
 from nirfield.reports.page import Section, render
+from nirfield.wording.authenticity import is_one_class, stopped
 from nirfield.wording.models import (
     cautions,
     error_name,
@@ -76,7 +77,14 @@ def _digits(figure: float | None) -> str:
 
 
 def _tiles(head: Head, figures: Figures) -> list[Tile]:
-    if head.classes:
+    count = figures.get("outsiders", 0)
+    caught = percent(1 - figures["outsiders_accepted"] / count) if count else "n/a"
+    challenge = Tile("Caught", caught, f"of {count} foreign or spiked samples")
+    if count and not figures["samples"]:
+        return [challenge]
+    if is_one_class(figures):
+        own = [Tile("False alarms", percent(stopped(figures)), "of genuine samples are stopped"), challenge]
+    elif head.classes:
         own = [
             Tile("Accuracy", percent(figures["accuracy"]), f"chance: {percent(figures['chance'])}"),
             Tile(

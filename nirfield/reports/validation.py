@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nirfield.modelling.assembly import spectra_of
+from nirfield.reports.authenticity import challenge_section, detection_section
 from nirfield.reports.control_chart import health_section
 from nirfield.reports.drawing import house_style
 from nirfield.reports.gate import gate_section
@@ -41,7 +42,8 @@ def _head_report(head: Head, validation: Validation, tables: Sequence[SpectraTab
     sections = [
         *([health_section(history)] if history else []),
         _data(head, tables, batches),
-        performance_section(head, validation),
+        *([performance_section(head, validation)] if validation.scored.any() else []),
+        *filter(None, [challenge_section(validation.figures), detection_section(head)]),
         gate_section(head, validation),
         spectra_section(head, _as_read(head, validation, batches), "these samples"),
     ]

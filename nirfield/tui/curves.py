@@ -7,8 +7,10 @@ import numpy as np
 from nirfield.project import StoredScan
 from nirfield.tui.style import FAINT, SERIES
 from nirfield.tui.widgets.plot import Curve
+from nirfield_models.arrays import Floats
 from nirfield_models.errors import ModelError
 from nirfield_models.frozen.model import Model
+from nirfield_models.frozen.records import Difference
 from nirfield_models.frozen.spectra import Spectra
 
 _GAP_STEPS = 4
@@ -44,11 +46,20 @@ def band_curves(model: Model, label: str | None, mode: str) -> list[Curve]:
         band = band.converted("nm", "absorbance")
     except ModelError:
         return []  # No instrument here can serve this model, which its first check will say.
-    # The model leaves out what is saturated, and the plot must not draw across that.
-    steps = np.abs(np.diff(band.axis))
+    return [Curve(*_with_gaps(band.axis, edge), FAINT, label) for edge in band.values]
+
+
+def difference_curves(difference: Difference) -> list[Curve]:
+    axis, band = np.array(difference["axis"]), np.array(difference["band"])
+    edges = [Curve(*_with_gaps(axis, edge), FAINT, difference["label"]) for edge in (-band, band)]
+    return [*edges, Curve(*_with_gaps(axis, np.array(difference["values"])), SERIES[0], "sample")]
+
+
+def _with_gaps(axis: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The model leaves out what is saturated, and the plot must not draw across that."""
+    steps = np.abs(np.diff(axis))
     gaps = np.flatnonzero(steps > _GAP_STEPS * np.median(steps)) + 1
-    axis = np.insert(band.axis, gaps, (band.axis[gaps - 1] + band.axis[gaps]) / 2)
-    return [Curve(axis, np.insert(edge, gaps, np.nan), FAINT, label) for edge in band.values]
+    return np.insert(axis, gaps, (axis[gaps - 1] + axis[gaps]) / 2), np.insert(values, gaps, np.nan)
 
 
 def from_middle(curves: Sequence[Curve]) -> list[Curve]:

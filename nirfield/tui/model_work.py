@@ -48,9 +48,15 @@ class Outcome:
 
 
 def train_model(project: Path, targets: Sequence[str], choices: Mapping[str, Any]) -> Outcome:
+    """The choice `adulterants` is the column of labels, and by label, an adulterant's name and level."""
+    from nirfield.data import load_tables
+    from nirfield.modelling.adulterants import labelled_as
     from nirfield.modelling.train import train
 
-    training = train(project, targets, **choices)
+    tables, choices = load_tables(project), dict(choices)
+    if "adulterants" in choices:
+        choices["adulterants"] = labelled_as(tables, *choices["adulterants"])
+    training = train(tables, targets, **choices)
     heads = [
         Tested(
             each.head,

@@ -9,6 +9,7 @@ from textual.containers import VerticalGroup
 from nirfield.errors import NirfieldError
 from nirfield.modelling.recipe import Recipe, parse_limits
 from nirfield.project import Project
+from nirfield.tui.dialogs.authenticity import Roles
 from nirfield.tui.dialogs.grid import YES, Grid
 from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.row import Row
@@ -55,6 +56,8 @@ class RecipeForm(VerticalGroup):
         #: The target whose scale is in the fields.
         self._scaled: str | None = None
         self._picked: list[str] = []
+        #: By class target, what its labels stand for.
+        self.roles: dict[str, Roles] = {}
 
     def compose(self) -> ComposeResult:
         yield Row(("Target", self._target), ("Method", self._method), ("Effort", self._effort))
@@ -68,6 +71,10 @@ class RecipeForm(VerticalGroup):
     @property
     def targets(self) -> list[str]:
         return self._options.get(self._target.value, [])
+
+    @property
+    def class_target(self) -> str | None:
+        return next((target for target in self.targets if self._kinds[target] == "class"), None)
 
     def offer(self, kinds: Mapping[str, Kind | None]) -> None:
         self._kinds = dict(kinds)
@@ -88,7 +95,16 @@ class RecipeForm(VerticalGroup):
         """For `train`."""
         self._follow_target()
         scales = {target: self._scales[target] for target in self.targets if target in self._scales}
-        return {
+        roles = self.roles.get(self.class_target or "")
+        stated = (
+            {
+                "genuine": {self.class_target: roles.genuine},
+                "adulterants": (self.class_target, roles.adulterants),
+            }
+            if roles
+            else {}
+        )
+        return stated | {
             "name": self._name_field.value.strip(),
             "description": self._description.value.strip(),
             "method": self._method.value,

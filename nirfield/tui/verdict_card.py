@@ -9,12 +9,13 @@ from nirfield.project import StoredCheck
 from nirfield.tui.cards import when_cell
 from nirfield.tui.style import FAINT, keys, plain
 from nirfield.tui.widgets.board import COLOURS, Card, Tone
-from nirfield.wording.verdicts import answer, headline, mode_lines, rounded
+from nirfield.wording.verdicts import answer, evidence_lines, headline, mode_lines, rounded
 from nirfield_models.frozen.results import STATUSES, UNDECIDED, Result, overall
 
 _MARKS = {"good": "✓", "bad": "✗", "doubt": "?"}
 #: So many answers fit the smallest screen. Of more, the worst come first.
 _ALWAYS_SHOWN = 10
+_MOST_EVIDENCE = 2
 
 
 def verdict_card(check: FieldCheck) -> Card:
@@ -23,6 +24,7 @@ def verdict_card(check: FieldCheck) -> Card:
     if len(results) > _ALWAYS_SHOWN:
         results = sorted(results, key=lambda result: STATUSES.index(result.status))
     lines = [] if several and deciding.status == "ok" else [_reason(deciding, several)]
+    lines += [plain(line) for result in results for line in evidence_lines(result)][:_MOST_EVIDENCE]
     if check.awaits_portion:
         lines.append(keys(("Enter", "measures the further portion. That result is final.")))
     elif deciding.status == "bad_scan":

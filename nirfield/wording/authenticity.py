@@ -74,8 +74,8 @@ def detection_cautions(head: Head) -> list[str]:
         if limit.named and limit.basis == "linear mixing"
     }
     return [
-        f"The limits for {some_of(sorted(pure))} assume linear mixing. In powders and turbid liquids the true "
-        "ones can be many times higher: validate on spiked samples, or train with them."
+        f"The limits for {some_of(sorted(pure))} assume linear mixing. In powders and turbid liquids the "
+        "true ones can be many times higher: validate on spiked samples, or train with them."
     ] * bool(pure)
 
 

@@ -79,6 +79,6 @@ def _answer(stored: StoredResult) -> Answer:
         _verdict(result),
         verdicts.answer(result),
         result.reason,
-        verdicts.mode_lines(result),
+        verdicts.evidence_lines(result) + verdicts.mode_lines(result),
         known,
     )

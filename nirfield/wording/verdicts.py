@@ -68,6 +68,23 @@ def mode_lines(result: Result) -> list[str]:
     return lines if len(lines) > 1 else []
 
 
+def evidence_lines(result: Result) -> list[str]:
+    """What a GENUINE rules out; or for a class that failed, where it differs and what else it could be."""
+    if result.status == "ok":
+        return [result.rules_out] if result.rules_out and result.claim else []
+    lines = []
+    if (difference := result.difference) and difference["peaks"]:
+        peaks = (
+            ", ".join(f"{peak:g}" for peak in difference["peaks"]) + f" {difference['unit'] or ''}".rstrip()
+        )
+        lines.append(f"Differs most from {difference['label']} at {peaks}.")
+    if len(likely := [each for each in result.candidates if round(each["score"], 2)]) > 1:
+        lines.append(
+            "Candidates: " + ", ".join(f"{each['label']} {each['score']:.2f}" for each in likely) + "."
+        )
+    return lines
+
+
 def exit_code(results: Iterable[Result], model_is_test: bool) -> int:
     """Of the samples with a claim or limits: 0 if all passed, 3 if one failed, or else 4."""
     tested = (own for own in by_sample(results) if model_is_test or any(result.claim for result in own))

@@ -56,6 +56,8 @@ class Adulterant(Part, tag="adulterant"):
     levels: Floats
     labels: tuple[str, ...]
     simulated: bool
+    #: Of its scans, by which training and validation recognise them.
+    fingerprints: tuple[str, ...]
 
 
 class DetectionLimit(NamedTuple):

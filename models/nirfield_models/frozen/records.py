@@ -43,6 +43,19 @@ class Pair(TypedDict):
     share: float
 
 
+class Difference(TypedDict):
+    """A sample less the mean of class `label`, after scatter correction. Genuine ones lie within ± `band`."""
+
+    label: str
+    mode: str
+    unit: str | None
+    axis: list[float]
+    values: list[float]
+    band: list[float]
+    #: The points that stand out of the band, the furthest first.
+    peaks: list[float]
+
+
 class Figures(TypedDict, total=False):
     """A validation. Rates are shares of the samples whose scans could be read."""
 

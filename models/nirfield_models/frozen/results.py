@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, get_args, overload
 import numpy as np
 
 from nirfield_models.arrays import Array, Indices
+from nirfield_models.frozen.records import Difference
 from nirfield_models.kinds import Kind
 
 #: In the order in which they decide a sample's overall verdict.
@@ -54,6 +55,8 @@ class Result:
     rules_out: str | None = None
     #: The best few classes, each with its `label` and a `score` from 0 to 1.
     candidates: list[dict[str, Any]] = field(default_factory=list)
+    #: Of a field check that failed.
+    difference: Difference | None = None
     value: float | None = None
     low: float | None = None
     high: float | None = None
@@ -73,7 +76,7 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         names = ("sample", "target", "status", "reason", *_FIELDS[self.kind], "modes", "final", "simulated")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names + ("difference",) * bool(self.difference)}
 
 
 #: What a result without a trusted answer has in place of one.

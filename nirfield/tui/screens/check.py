@@ -13,7 +13,7 @@ from nirfield.measuring import FieldCheck
 from nirfield.modelling.health import alarm
 from nirfield.project import StoredScan
 from nirfield.tui.cards import model_line, welcome_card
-from nirfield.tui.curves import band_curves, from_middle, scan_curves
+from nirfield.tui.curves import band_curves, difference_curves, from_middle, scan_curves
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.job import Job
@@ -150,6 +150,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         return verdict_card(run)
 
     def concluded(self, run: FieldCheck) -> None:
+        self._magnified &= not any(result.difference for result in run.results)
         trials = list(self.shared.exhibit.samples if self.shared.exhibit else ())
         names = [name for name, _ in trials]
         after = names.index(run.sample) + 1 if run.sample in names else 0
@@ -166,15 +167,22 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
             self.call_after_refresh(self._load_recent)
             return
         check, chosen = self.finished, self.shared.chosen
+        difference = next((r.difference for r in check.results if r.difference), None) if check else None
+        # A failed check opens on its difference, so there the key leads to the spectra.
+        if difference and not self._magnified:
+            title = f"Difference {difference['mode']}".strip()
+            self.plot.show(f"{title} · Ctrl+B spectra", difference_curves(difference))
+            return
         if check and check.results:
             named = next((result.label for result in check.results if result.label), None)
             band = band_curves(check.model, check.claim or named, mode)
         else:
             band = band_curves(chosen.model, self.claim, mode) if chosen else []
         curves, title = [*band, *scan_curves(scans)], f"Absorbance {mode}".strip()
-        if band and self._magnified:
+        magnified = self._magnified and not difference
+        if band and magnified:
             curves, title = from_middle(curves), f"Difference {mode}".strip()
-        other_view = "spectra" if self._magnified else "magnify"
+        other_view = "spectra" if magnified else "magnify"
         self.plot.show(title + f" · Ctrl+B {other_view}" * bool(band), curves)
 
     def action_magnify(self) -> None:
@@ -272,6 +280,8 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         chosen, hint = self.shared.chosen, ("  ↑ ↓ to change", FAINT)
         if check and check.claim and check.claim != self.claim:
             line = Text.assemble(plain(check.claim, "bold"), ("  this sample's own, as listed", FAINT))
+        elif chosen and len(chosen.model.classes) == 1:
+            line = Text.assemble(plain(chosen.model.classes[0], "bold"), ("  the model's one class", FAINT))
         elif chosen and chosen.model.classes:
             unknown = self._wanted_claim and not self.claim
             why = plain(f", since this model does not know {self._wanted_claim}" * bool(unknown), DOUBT)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -8,6 +8,7 @@ from textual.binding import BindingType
 
 from nirfield.errors import USER_ERRORS
 from nirfield.tui.cards import progress_line
+from nirfield.tui.dialogs.authenticity import Roles, roles_dialog
 from nirfield.tui.dialogs.exclude import Exclusions, exclusions_dialog
 from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.job import Job
@@ -42,6 +43,7 @@ class TrainScreen(Page):
         key("ctrl+l", "validate", "Validate", "Validate a saved model against known samples"),
         key("ctrl+b", "combine", "Combine", "Combine saved models, or change a model's name and limits"),
         key("ctrl+x", "exclude", "Exclude", "Exclude outliers, with a reason, and train again"),
+        key("ctrl+g", "pick_roles", "", "Choose the genuine label and add adulterants, and train"),
         key("ctrl+f", "next_head", "", "Show the next target's figures"),
         key("escape", "stop", "", "Stop the work that is under way"),
         key("pageup", "scroll_findings(-1)", "", "Scroll the figures up"),
@@ -147,6 +149,21 @@ class TrainScreen(Page):
         if self.form.targets and self._free():
             self.choose(self.form.targets_dialog(), self.form.pick)
 
+    def action_pick_roles(self) -> None:
+        if not (target := self.form.class_target):
+            self.tell("Adulterants are tested for in a class. Choose a target that holds labels.")
+            return
+
+        def train(roles: Roles) -> None:
+            self.form.roles[target] = roles
+            self.on_field_entered()
+
+        def offer(labels: Iterable[str]) -> None:
+            self.choose(roles_dialog(sorted(set(labels)), self.form.roles.get(target, Roles())), train)
+
+        if self._free():
+            self.background(partial(self.shared.project.samples.values_of, target), offer, "labels")
+
     def action_exclude(self) -> None:
         heads = self._shown[1].heads if self._shown else ()
         outliers = {
@@ -238,7 +255,9 @@ class TrainScreen(Page):
         self.set_class(self._shown is not None, "trained")
         if self.form.targets:
             what = "The method 'auto' tries many, and keeps the best."
-            how = keys(("Tab", "next field"), ("← →", "change"), ("Enter", "train"))
+            how = keys(
+                ("Tab", "next field"), ("← →", "change"), ("Enter", "train"), ("Ctrl+G", "adulterants")
+            )
         else:
             what = "No sample in this project has a label or a lab value yet."
             how = keys(("F3", "measures known samples"), ("F4", "adds labels and lab values"))

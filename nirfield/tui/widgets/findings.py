@@ -11,6 +11,7 @@ from textual.widgets import Static
 from nirfield.tui.model_work import Tested
 from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, keys, plain
 from nirfield.tui.widgets.plot import Curve, Plot
+from nirfield.wording.authenticity import challenge_table, detection_table
 from nirfield.wording.models import (
     cautions,
     error_in_brief,
@@ -21,6 +22,8 @@ from nirfield.wording.models import (
 )
 from nirfield_models.arrays import Array, Mask
 from nirfield_models.words import some_of
+
+_MOST_LIMITS = 10
 
 
 class Findings(Horizontal):
@@ -57,12 +60,12 @@ class Findings(Horizontal):
         overview: list[RenderableType] = [_overview(self._heads, tested), Text()] if several else []
         self._words.update(Group(*overview, *_words(tested)))
         self._figures.scroll_home(animate=False)
-        self._confusion.display = "confusion" in tested.figures
+        self._confusion.display = len(tested.head.classes) > 1 and bool(tested.figures["samples"])
         self.plot.display = bool(tested.samples) and not tested.head.classes
         if self._confusion.display:
             self._confusion.border_title = plain("Confusion matrix" + f": {title(tested.head)}" * several)
             self._matrix.update(_confusion(tested))
-        elif tested.samples:
+        elif self.plot.display and tested.samples:
             subject = title(tested.head) if several else "Predicted"
             self.plot.show(f"{subject} against reference", _predictions(*tested.samples))
 
@@ -88,13 +91,11 @@ def _words(tested: Tested) -> list[RenderableType]:
         parts.append(outliers + keys(("Ctrl+X", "excludes them, if you have a reason.")))
     facts = validation_facts(tested.figures, head.unit) + head_facts(head)
     parts.append(_grid([plain(name, FAINT), plain(fact)] for name, fact in facts))
-    if (board := leaderboard_table(head)).rows:
-        header = [plain(name, FAINT) for name in board.header]
-        parts += [
-            Text(),
-            plain(board.title, "bold"),
-            _grid([header, *(list(map(plain, row)) for row in board.rows)]),
-        ]
+    tables = challenge_table(tested.figures), detection_table(head, _MOST_LIMITS), leaderboard_table(head)
+    for table in (table for table in tables if table.rows):
+        header = [plain(name, FAINT) for name in table.header]
+        rows = (list(map(plain, row)) for row in table.rows)
+        parts += [Text(), plain(table.title, "bold"), _grid([header, *rows])]
     return parts
 
 

@@ -23,6 +23,7 @@ from nirfield_models.fitting.validation import ENOUGH_TO_CONDEMN, Validation
 from nirfield_models.frozen.judges.classes import ANY_MARGIN, Band, Classifier
 from nirfield_models.frozen.panel import Panel
 from nirfield_models.frozen.records import ClassFigures, Figures, Overlap, Pair
+from nirfield_models.frozen.steps import Msc
 from nirfield_models.methods import Settings
 from nirfield_models.splits import group_means
 from nirfield_models.words import some_of
@@ -30,6 +31,8 @@ from nirfield_models.words import some_of
 #: Two classes are similar if this share of one lies within the other's gate.
 _SIMILAR = 0.25
 _CLOSEST_PAIRS = 20
+#: How many measurements' worth of weight all classes have in one class's band.
+_POOLED_SCATTER = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,4 +204,13 @@ def guarded(
 
 def _band(scans: Floats, classes: Indices) -> Band:
     edges = [np.quantile(scans[classes == c], [0.025, 0.975], axis=(0, 1)) for c in np.unique(classes)]
-    return Band(group_means(scans.mean(axis=1), classes), *np.swapaxes(edges, 0, 1))
+    spectra = scans.mean(axis=1)
+    means, sizes = group_means(spectra, classes), np.bincount(classes)[:, None]
+    residuals = np.vstack([Msc(mean)(spectra[classes == c]) - mean for c, mean in enumerate(means)])
+    squares = group_means(residuals**2, np.sort(classes))
+    # A small class borrows from the others, and a new sample lies further from the mean than its own do.
+    variance = (sizes * squares + _POOLED_SCATTER * (residuals**2).mean(axis=0)) / (
+        sizes - 1 + _POOLED_SCATTER
+    )
+    low, high = np.swapaxes(edges, 0, 1)
+    return Band(means, low, high, np.sqrt(variance * (1 + 1 / sizes)))

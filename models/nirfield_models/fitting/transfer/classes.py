@@ -72,4 +72,4 @@ class ClassTransfer(Transfer):
 
 
 def _moved(band: Band, shift: Floats) -> Band:
-    return Band(band.mean + shift, band.low + shift, band.high + shift)
+    return Band(band.mean + shift, band.low + shift, band.high + shift, band.scatter)

@@ -37,6 +37,8 @@ class Band(Part, tag="band"):
     mean: Floats
     low: Floats
     high: Floats
+    #: The standard deviation about the mean after scatter correction, which format 1 lacks.
+    scatter: Floats | None = None
 
 
 class Classifier(Part, tag="classifier"):
