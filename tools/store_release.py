@@ -41,6 +41,8 @@ def store_models(folder):
     (biased,) = study("milk", 20, seed=3)
     biased.columns["fat"] = [str(float(cell) + 0.5) for cell in biased.columns["fat"]]
     models["corrected"] = update(models["selection"], biased, bias_only=True)
+    water = {"water": study("milk", ["alderlea-water100-1"])}
+    models["one-class"] = train(study("milk", 90), genuine="alderlea", adulterants=water).model
     for name, model in models.items():
         scenario = MODELS.get(name, MODELS["selection"])[0]
         ids = [sample.id for sample in SCENARIOS[scenario].study(4)] + [SCENARIOS[scenario].counterfeits[0]]

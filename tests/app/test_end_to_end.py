@@ -18,6 +18,7 @@ def test_the_demo_shows_every_kind_of_verdict(nirfield):
         "alderlea-901": "GENUINE", "dunmoor-902": "MISMATCH", "skimmed-alderlea-903": "ADULTERATED",
         "fernhill-904": "UNKNOWN", "dunmoor-704": "FAIL", "dunmoor-929": "INCONCLUSIVE",
         "cloverby-907": "IDENTIFIED", "watered-alderlea-908": "UNKNOWN",
+        "alderlea-911": "GENUINE", "alderlea-water15-912": "ADULTERATED", "fernhill-913": "UNKNOWN",
         "cloverby-909": "PASS", "brookvale-910": "FAIL",
         "arden-901": "GENUINE", "corran-902": "MISMATCH", "tanker-903": "UNKNOWN",
         "ethanol-12.5": "OK", "sweetened-ethanol-20": "UNKNOWN", "ethanol-70": "UNKNOWN",

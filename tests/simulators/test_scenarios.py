@@ -81,3 +81,13 @@ def test_a_slip_spoils_one_scan(slip):
 def test_an_unknown_scenario_is_refused_with_the_choices():
     with pytest.raises(DriverError, match="milk, water, ethanol"):
         open_stage("wine")
+
+
+def test_a_milk_s_id_gives_its_level_of_water_or_urea():
+    milk = SCENARIOS["milk"]
+    assert milk.sample("alderlea-water100-1").values == {"fat": 0, "protein": 0}
+    assert milk.sample("alderlea-water0-1").label == "alderlea"
+    spiked = milk.sample("dunmoor-urea0.5-1")
+    assert (spiked.label, min(spiked.liquid.solutes.values())) == ("urea-dunmoor", 0.005)
+    fats = [milk.sample(f"alderlea-water12.5-{n}").values["fat"] for n in range(200)]
+    assert np.mean(fats) == pytest.approx(0.875 * 3.6, abs=0.03)

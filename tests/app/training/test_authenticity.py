@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nirfield import load_model, predict, train, update, validate
+from nirfield import predict, train, update, validate
 from nirfield.data import load_tables, select
 from nirfield.errors import USER_ERRORS
 from nirfield.instruments import connect
@@ -13,6 +13,7 @@ from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
 from nirfield.project import Project
 from nirfield.reports import checks_report, model_report
 from nirfield_drivers.formats import write_spectra
+from nirfield_models import load_model
 
 
 def cartons(count, first=0):
