@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -47,11 +48,12 @@ def fit_class_gate(
         for aspect, window in _DERIVATIVE_WINDOWS.items()
         if bins.shape[1] >= 2 * window
     } or {"shape": bins}
-    views = {aspect: view - view.mean(axis=0) for aspect, view in views.items()}
+    # SNV would leave nothing of two points.
+    step = Shape if points > 2 else partial(Affine, offset=np.zeros(points))
+    views = {aspect: view - view.mean(axis=0) * (step is Shape) for aspect, view in views.items()}
     scans = np.concatenate(measurements.scans)
     viewed = {
-        aspect: Shape(view)(scans).reshape(*measurements.scans.shape[:2], -1)
-        for aspect, view in views.items()
+        aspect: step(view)(scans).reshape(*measurements.scans.shape[:2], -1) for aspect, view in views.items()
     }
 
     def shapes(kept: Mask) -> list[Boundary]:
@@ -59,7 +61,7 @@ def fit_class_gate(
         for aspect, view in views.items():
             whitening, centres = _mahalanobis(viewed[aspect][kept], classes[kept])
             boundaries.append(
-                Boundary(aspect, Shape(view @ whitening), centres @ whitening, np.ones(len(centres)))
+                Boundary(aspect, step(view @ whitening), centres @ whitening, np.ones(len(centres)))
             )
         return boundaries
 

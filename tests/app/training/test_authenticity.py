@@ -139,11 +139,11 @@ def test_validate_on_spiked_samples_is_a_challenge_test(nirfield, training, spik
 
 
 def test_the_samples_behind_a_test_do_not_count_as_its_challenge(training, spiked):
-    assert "flatter" in validate(training.model, spiked("urea", [1, 2, 3])).notes[-1]
+    assert "trained on these samples" in validate(training.model, spiked("urea", [1, 2, 3])).notes[-1]
 
 
 def test_an_update_keeps_the_named_tests(training, study):
-    model = update(training.model, study("milk", cartons(45))).model
+    model = update(training.model, study("milk", cartons(45)))
     assert predict(model, study("milk", ["alderlea-urea1.5-901"]))[0].adulterant == "urea"
 
 
@@ -171,7 +171,10 @@ def test_checks_train_no_one_class_model_and_keep_their_difference(tmp_path):
         page = checks_report(project, project.results.all())
     assert "Difference from alderlea" in page
     assert "Rules out" in page
-    assert train(tmp_path / "p.db").model.checksum == model.checksum
+    assert (
+        train(tmp_path / "p.db").model.head().provenance["fingerprints"]
+        == model.head().provenance["fingerprints"]
+    )
 
 
 def test_real_powders_with_a_known_class_mixed_in_are_caught_unasked(data):
