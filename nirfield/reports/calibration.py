@@ -18,7 +18,7 @@ def data_section(trained: TrainedHead) -> Section:
     head, prepared = trained.head, trained.prepared
     recipe = head.provenance["recipe"]
     sets = {"training": _samples(trained)[1]}
-    if trained.validation is not trained.cross_validation:
+    if trained.validation.design != trained.cross_validation.design:
         sets["test"] = trained.validation.truth
     instruments = sorted({name for mode in prepared.inputs for name in mode.instruments})
     settings = f"effort {recipe['effort']}, seed {recipe['seed']}" + ", as published" * recipe["as_published"]

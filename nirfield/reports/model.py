@@ -31,7 +31,7 @@ def _head_report(trained: TrainedHead) -> HeadReport:
 
 
 def _cross_validation(trained: TrainedHead) -> Section | None:
-    if trained.cross_validation is trained.validation:
+    if trained.cross_validation.design == trained.validation.design:
         return None
     return performance_section(trained.head, trained.cross_validation, "Cross-validation")
 

@@ -230,6 +230,8 @@ def error_in_brief(head: Head, figures: Figures | None = None) -> str:
     figures = figures or head.validation
     if not head.useful:
         return "OF NO USE"
+    if is_one_class(figures):
+        return in_brief(figures, "")
     if "accuracy" in figures:
         return f"{percent(figures['accuracy'])} right"
     return f"{error_name(figures)} {_amount(figures['rmsep'], head.unit)}"

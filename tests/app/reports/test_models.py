@@ -143,7 +143,7 @@ def test_validation_with_a_stranger_and_a_spoilt_scan(read, study, brand_model):
     tables[0].values[-1] = np.nan
     page = read(validation_report(brand_model, validate(brand_model, tables), tables))
     assert "1 of 1 foreign or spiked samples" in page.text
-    assert "other classes" in page.charts["Distances"]
+    assert "foreign or spiked" in page.charts["Distances"]
     assert [row[:3] for row in page.rows if len(row) == 4][1:] == [
         ["elmcroft-901", "elmcroft", "MEASURE AGAIN"]
     ]

@@ -55,7 +55,8 @@ async def test_each_verdict_is_large_and_gone_before_the_next_sample(milk):
         await user.enter("watered-alderlea-903", then="Load watered")
         await user.enter(then="✗ UNKNOWN: watered-alderlea-903")
         await user.sees("✓ GENUINE", "✗ MISMATCH")
-        await user.press("ctrl+b", then="Difference")
+        await user.sees("Differs most from alderlea at", "Difference")
+        await user.press("ctrl+b", then="Absorbance")
         await user.press("ctrl+l", then="claimed to be")
         await user.enter("elm", then="Ready")
         assert "elmcroft" in user.screen

@@ -43,7 +43,7 @@ class _OneClass(Evidence):
         return {}
 
     def _unlike(self, row: int) -> str:
-        return f"Unlike genuine {self.answers[row]}: {self._past_gate(row)}."
+        return f"Unlike {self.answers[row]}: {self._past_gate(row)}."
 
     def _match(self, row: int) -> str:
-        return f"Matches genuine {self.answers[row]}."
+        return f"Matches {self.answers[row]}."
