@@ -133,9 +133,8 @@ class _Fitter:
         read = (self._shown[tested] @ without_part)[..., 0] - levels * (self.means[index] @ without_part)
         read, levels = read.reshape(*read.shape[:2], -1), levels.reshape(len(tested), -1)
         slope, shortfall = limits.response(read, levels)
-        shares = np.maximum(slope - shortfall, _LEAST_RESPONSE) ** 2 / np.maximum(
-            (held_out**2).mean(axis=1), 1e-18
-        )
+        noise = np.sqrt(np.maximum((held_out**2).mean(axis=1), 1e-18))
+        shares = (np.maximum(slope - shortfall, _LEAST_RESPONSE) / noise) ** 4
         shares /= shares.sum(axis=0)
         return _ClassTests(
             np.einsum("vt,vtjk->tjk", shares, weights),

@@ -8,11 +8,11 @@ import numpy as np
 from nirfield_models.arrays import Floats, Indices
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
 
-#: Against the mean variance of a point. A spectrum's variance is mostly baseline, so it takes far less.
-_RIDGE_OF_SPECTRA, _RIDGE_OF_DERIVATIVES = 1e-4, 5e-3
+#: A Savitzky-Golay window, order and derivative; and the ridge, against the mean variance of a point.
+#: The first is seldom far from the best. A spectrum's variance is mostly baseline, so it takes far less.
+_DERIVATIVE, _SPECTRUM = ((5, 2, 1), 2e-2), ((1, 0, 0), 1e-4)
+_EVERY_VIEW = (_SPECTRUM, ((5, 2, 1), 5e-3), ((5, 2, 1), 0.5), ((9, 2, 2), 5e-3), ((3, 2, 2), 2e-2))
 _FEWEST_TO_DERIVE = 20
-#: Window, order and derivative.
-_FILTERS = ((5, 2, 1), (9, 2, 2), (3, 2, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +26,12 @@ class View:
 
 
 def views_of(mode: int, columns: slice, breaks: tuple[int, ...], thorough: bool) -> list[View]:
-    """The first derivative, which is seldom far from the best; or also the spectrum and the second."""
     points = np.eye(columns.stop - columns.start)
-    views = [View(mode, columns, points, _RIDGE_OF_SPECTRA)]
-    if len(points) < _FEWEST_TO_DERIVE:
-        return views
-    derivatives = (
-        SavitzkyGolay(*each, breaks).fit_transform(points) for each in _FILTERS[: None if thorough else 1]
-    )
-    return views * thorough + [View(mode, columns, matrix, _RIDGE_OF_DERIVATIVES) for matrix in derivatives]
+    wanted = (_SPECTRUM,) if len(points) < _FEWEST_TO_DERIVE else _EVERY_VIEW if thorough else (_DERIVATIVE,)
+    return [
+        View(mode, columns, SavitzkyGolay(*each, breaks).fit_transform(points), ridge)
+        for each, ridge in wanted
+    ]
 
 
 def in_each_view(

@@ -104,7 +104,9 @@ def from_spiked(limit: float, deviation: float, levels: Floats, read: Floats, ow
     if near.sum() >= _ENOUGH_NEAR:
         curve = curves[best, near]
         local = max(curve @ read[near] / (curve @ curve), 1e-300)
-        scatter = np.sqrt(((read[near] - local * curve) ** 2).sum() / (near.sum() - 1))
+        # Above the limit, errors grow with the level.
+        errors = (read[near] - local * curve) / np.maximum(curve / estimate**power, 1)
+        scatter = np.sqrt(errors @ errors / (near.sum() - 1))
         found = ((limit + _CAUGHT * max(scatter, deviation)) / local) ** (1 / power)
         if levels[own].min() <= found <= levels[own].max():
             return Detection(found, BASES.index("measured"), slope, power)
