@@ -20,17 +20,19 @@ async def check_screen(demo: Demo) -> str:
     """After each sample of the first exhibit, and then the genuine one again."""
     with Project(demo.project) as project, closing(Station(project, simulated_scan_s=0)) as station:
         app = NirfieldApp(station, demo=demo)
-        async with app.run_test(size=(110, 34)) as pilot:
-            for checks in range(len(demo.exhibits[0].samples) + 1):
+        async with app.run_test(size=(110, 36)) as pilot:
+            genuine, checks = demo.exhibits[0].samples[0][0], project.checks.all()
+            while len(checks) < 2 or checks[-1].sample != genuine:
                 await pilot.press("enter")
-                while len(project.results.all()) == checks or app.state.measuring:
+                while len(project.checks.all()) == len(checks) or app.state.measuring:
                     await pilot.pause(0.1)
                 await pilot.pause(0.3)
+                checks = project.checks.all()
             await pilot.press("ctrl+b")
             await pilot.pause(0.3)
             return app.export_screenshot(simplify=True)
 
 
 with TemporaryDirectory() as folder:
-    svg = asyncio.run(check_screen(build_demo(Path(folder))))
+    svg = asyncio.run(check_screen(build_demo(Path(folder), first_only=True)))
 PICTURE.write_text(re.sub(r"@font-face \{.*?\}", "", svg, flags=re.S).replace("Fira Code", FONTS), "utf-8")

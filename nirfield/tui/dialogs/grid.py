@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 YES, NO = "yes", "no"
 #: So that a long caption leaves room for its fields.
-_WIDEST_CAPTION = 44
+_WIDEST_CAPTION = 35
 
 
 class Grid(Dialog[T]):

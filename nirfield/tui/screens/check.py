@@ -116,6 +116,8 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
             return
         if not sample:
             sample, claim = self._offers[0]
+            # Now, or one that is refused would be offered for ever.
+            self._offer(self._offers[1:] + self._offers[:1])
             self._set_claim(claim)
         check = partial(FieldCheck, sample=sample, model=chosen.model, model_name=chosen.file_names)
         by_hand, self._claimed_for = sample == self._claimed_for, ""

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, ScrollableContainer, VerticalScroll
 from textual.widgets import Static
 
 from nirfield.tui.model_work import Tested
-from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, keys, plain
+from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, plain
 from nirfield.tui.widgets.plot import Curve, Plot
 from nirfield.wording.authenticity import challenge_table, detection_table
 from nirfield.wording.models import (
@@ -21,7 +21,6 @@ from nirfield.wording.models import (
     validation_facts,
 )
 from nirfield_models.arrays import Array, Mask
-from nirfield_models.words import some_of
 
 _MOST_LIMITS = 10
 
@@ -44,7 +43,6 @@ class Findings(Horizontal):
     def show(self, heading: str, heads: Sequence[Tested]) -> None:
         self._heads, self._shown = heads, 0
         self._figures.border_title = plain(heading)
-        self._figures.border_subtitle = "Ctrl+F next target · " * (len(heads) > 1) + "PgDn"
         self._show_head()
 
     def next_head(self) -> None:
@@ -59,6 +57,8 @@ class Findings(Horizontal):
         tested, several = self._heads[self._shown], len(self._heads) > 1
         overview: list[RenderableType] = [_overview(self._heads, tested), Text()] if several else []
         self._words.update(Group(*overview, *_words(tested)))
+        hints = "Ctrl+X outliers" * bool(tested.outliers), "Ctrl+F next" * several, "PgDn"
+        self._figures.border_subtitle = " · ".join(filter(None, hints))
         self._figures.scroll_home(animate=False)
         self._confusion.display = len(tested.head.classes) > 1 and bool(tested.figures["samples"])
         self.plot.display = bool(tested.samples) and not tested.head.classes
@@ -67,7 +67,7 @@ class Findings(Horizontal):
             self._matrix.update(_confusion(tested))
         elif self.plot.display and tested.samples:
             subject = title(tested.head) if several else "Predicted"
-            self.plot.show(f"{subject} against reference", _predictions(*tested.samples))
+            self.plot.show(f"{subject} vs reference", _predictions(*tested.samples))
 
 
 def _overview(heads: Sequence[Tested], shown: Tested) -> Table:
@@ -86,9 +86,6 @@ def _words(tested: Tested) -> list[RenderableType]:
         plain(line, f"bold {DOUBT if head.useful else BAD}") for line in cautions(head)
     ]
     parts += [plain(f"Note: {note}", DOUBT) for note in tested.notes]
-    if tested.outliers:
-        outliers = plain(f"Outliers: {some_of(tested.outliers, 3)}. ", DOUBT)
-        parts.append(outliers + keys(("Ctrl+X", "excludes them, if you have a reason.")))
     facts = validation_facts(tested.figures, head.unit) + head_facts(head)
     parts.append(_grid([plain(name, FAINT), plain(fact)] for name, fact in facts))
     tables = challenge_table(tested.figures), detection_table(head, _MOST_LIMITS), leaderboard_table(head)
