@@ -230,6 +230,8 @@ def error_in_brief(head: Head, figures: Figures | None = None) -> str:
     figures = figures or head.validation
     if not head.useful:
         return "OF NO USE"
+    if not figures["samples"]:
+        return "no known sample"
     if is_one_class(figures):
         return in_brief(figures, "")
     if "accuracy" in figures:

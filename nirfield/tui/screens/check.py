@@ -22,15 +22,15 @@ from nirfield.tui.model_picker import model_choices, model_picker
 from nirfield.tui.screens.measuring import MeasuringScreen
 from nirfield.tui.screens.page import key
 from nirfield.tui.state import State
-from nirfield.tui.style import DOUBT, FAINT, keys, plain
+from nirfield.tui.style import keys, plain
 from nirfield.tui.verdict_card import recent_rows, verdict_card
 from nirfield.tui.widgets.alarm_line import AlarmLine
 from nirfield.tui.widgets.board import Card
+from nirfield.tui.widgets.claim_line import ClaimLine
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.notes_line import NotesLine
 from nirfield.tui.widgets.panes import Panes
 from nirfield.tui.widgets.row import Row
-from nirfield.wording.models import specification
 
 if TYPE_CHECKING:
     from nirfield.demo import Exhibit
@@ -57,12 +57,10 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     def __init__(self) -> None:
         super().__init__(FieldCheck)
-        #: Kept through a model that does not know it.
-        self._wanted_claim: str | None = None
         #: The id that stood in the field when the claim was chosen, whose listed claim gives way to it.
         self._claimed_for = ""
         self.recent = Ledger("Recent checks", "None yet.")
-        self._model_line, self._claim_line, self._notes_line = Static(), Static(), NotesLine()
+        self._model_line, self._claim_line, self._notes_line = Static(), ClaimLine(), NotesLine()
         self._alarm_line = AlarmLine()
         #: What Enter alone measures: the sample of this check once more, or else the demo's next.
         self._unsettled: FieldCheck | None = None
@@ -73,9 +71,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     @property
     def claim(self) -> str | None:
-        chosen, wanted = self.shared.chosen, self._wanted_claim
-        known = chosen and wanted and chosen.model.spelt(wanted)
-        return known if chosen and known in chosen.model.classes else None
+        return self._claim_line.claim
 
     def body(self) -> ComposeResult:
         yield Row(("Model", self._model_line))
@@ -125,7 +121,8 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     def show_state(self, state: State) -> None:
         super().show_state(state)
-        self._show_claim(self.finished or (self.own_run(state) if state.measuring else None))
+        check = self.own_run(state) if state.measuring else self.finished
+        self._claim_line.show(check.claim if check else None)
         prompt = state.prompt
         # The demo's simulators present their own references and samples. Only a change of cuvette is shown.
         by_itself = self.shared.demo and state.readout and state.readout.simulated
@@ -270,30 +267,14 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
 
     def _take_model(self, chosen: ModelFile | None) -> None:
         self._model_line.update(model_line(chosen), layout=False)
+        self._claim_line.model = chosen.model if chosen else None
         self._load_alarm()
         self._offer(list(self.shared.exhibit.samples if self.shared.exhibit else ()))
-        self._set_claim(self._offers[0][1] if self._offers else self._wanted_claim)
+        self._set_claim(self._offers[0][1] if self._offers else self._claim_line.wanted)
 
     def _set_claim(self, claim: str | None) -> None:
-        self._wanted_claim, self.finished = claim, None
+        self._claim_line.wanted, self.finished = claim, None
         self.replot()
-
-    def _show_claim(self, check: FieldCheck | None) -> None:
-        chosen, hint = self.shared.chosen, ("  ↑ ↓ to change", FAINT)
-        if check and check.claim and check.claim != self.claim:
-            line = Text.assemble(plain(check.claim, "bold"), ("  this sample's own, as listed", FAINT))
-        elif chosen and len(chosen.model.classes) == 1:
-            line = Text.assemble(plain(chosen.model.classes[0], "bold"), ("  the model's one class", FAINT))
-        elif chosen and chosen.model.classes:
-            unknown = self._wanted_claim and not self.claim
-            why = plain(f", since this model does not know {self._wanted_claim}" * bool(unknown), DOUBT)
-            line = Text.assemble(plain(self.claim or "none: only identify", "bold"), why, hint)
-        else:
-            heads = chosen.model.heads if chosen else ()
-            limits = "; ".join(f"{head.target} {own}" for head in heads if (own := specification(head)))
-            line = plain(f"{limits}, by the model's specification") if limits else Text("none", FAINT)
-        if line != self._claim_line.content:
-            self._claim_line.update(line, layout=False)
 
     def _offer(self, offers: list[tuple[str, str | None]], unsettled: FieldCheck | None = None) -> None:
         self._offers, self._unsettled = offers, unsettled

@@ -75,7 +75,7 @@ def _headline(card: Card, width: int, height: int, tall: bool) -> list[Text]:
     for large in dict.fromkeys((tall, False)):
         for words in ([f"{card.headline}  {name}".rstrip()], [card.headline, name]):
             blocks = [big_letters(each, width, large) for each in words]
-            lines = [line for block in blocks for line in [*[""] * large, *block]][large:]
+            lines = [line for block in blocks for line in [*[" "] * large, *block]][large:]
             if all(len(block) == (5 if large else 3) for block in blocks) and len(lines) <= height:
                 return [Text(line, style, no_wrap=True) for line in lines]
     if len(letters := big_letters(card.headline, width, False)) > 1 and height > len(letters):

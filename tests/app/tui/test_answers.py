@@ -4,9 +4,11 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from nirfield.modelling.combine import combine
+from nirfield import combine, load_tables, train
+from nirfield.data import select
 from nirfield.tui.widgets.big_letters import big_letters
 from nirfield_models.frozen.model import Model, load_model
 
@@ -90,3 +92,24 @@ async def test_the_picker_describes_models_and_the_claim_outlives_a_change(ui, m
         await user.enter("fat.n", then="Claim     none")
         await user.press("ctrl+o", then="Five dairies")
         await user.enter("dairies", then="dunmoor  ↑")
+
+
+async def test_each_cuvette_is_asked_for_once_whichever_heads_need_it(ui, made):
+    (table,) = load_tables(made / "ethanol.db")
+    short = train(select(table, np.array(table.columns["mode"]) == "4mm"), "ethanol", method="pls").model
+    combine([Model((replace(short.head(), target="again"),)), made / "ethanol.nirmodel"]).save("two.nirmodel")
+    async with ui("sim:nirquest", Path("two.nirmodel")) as user:
+        user.type("ethanol-12.5")
+        for path in (4, 1):
+            for text in (f"Insert the {path} mm", "Block", f"Load ethanol-12.5 in the {path} mm"):
+                await user.enter(then=text)
+        await user.enter(then="PASS: ethanol-12.5")
+        assert user.screen.count("(95 %: ") == 2
+        assert user.project.scans.count() == 6
+
+
+async def test_a_one_class_model_shows_its_class_as_the_claim(ui, made):
+    train(made / "milk.db", "label", genuine="dunmoor").model.save("dunmoor.nirmodel")
+    async with ui(HANDHELD, Path("dunmoor.nirmodel")) as user:
+        await user.sees("Claim     dunmoor")
+        await user.press("ctrl+o", then="label: false alarms")

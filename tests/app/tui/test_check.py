@@ -1,4 +1,5 @@
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -69,9 +70,12 @@ async def test_a_barcode_or_a_second_enter_answers_no_prompt(milk):
         await user.sees("being measured")
         await user.enter("4006381333955", then="'4006381333955' was not taken")
         assert user.app.station.session.bench.references.get("") is None
-        with user.app.station.session.bench.lock:
-            await user.enter("\r", then="Taking the reference")
-            await user.pilot.pause()
+        references, released = user.app.station.session.bench.references, threading.Event()
+        take_step = references.take_step
+        references.take_step = lambda *arguments: released.wait(30) and take_step(*arguments)
+        await user.enter("\r", then="Taking the reference")
+        await user.pilot.pause()
+        released.set()
         await user.sees("Load 4006381333931.")
         await user.press("down", then="still being measured")
         assert user.project.scans.count() == 0
