@@ -24,7 +24,8 @@ def verdict_card(check: FieldCheck) -> Card:
     if len(results) > _ALWAYS_SHOWN:
         results = sorted(results, key=lambda result: STATUSES.index(result.status))
     lines = [] if several and deciding.status == "ok" else [_reason(deciding, several)]
-    lines += [plain(line) for result in results for line in evidence_lines(result)][:_MOST_EVIDENCE]
+    behind_verdict = (result for result in results if result.status == deciding.status)
+    lines += [plain(line) for result in behind_verdict for line in evidence_lines(result)][:_MOST_EVIDENCE]
     if check.awaits_portion:
         lines.append(keys(("Enter", "measures the further portion. That result is final.")))
     elif deciding.status == "bad_scan":
