@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from nirfield.errors import AlreadyJudged, NirfieldError, OtherReference
@@ -228,9 +228,15 @@ def _replicates(needed: int) -> range:
 
 
 def _listed_claim(bench: Bench, sample: str, model: Model) -> str | None:
-    targets = (head.target for head in model.heads if head.classes)
-    claims = filter(None, (bench.project.samples.claim_of(sample, target) for target in targets))
-    return next(map(model.spelt, claims), None)
+    """Of several listed classes, the narrowest. A listed `label` serves any head that knows it."""
+    heads = sorted(
+        (head for head in model.heads if head.classes),
+        key=lambda head: (not head.depends_on, -len(head.classes)),
+    )
+    claim_of = partial(bench.project.samples.claim_of, sample)
+    label = model.spelt(claim_of("label") or "")
+    claims = (claim_of(head.target) or label * (label in head.classes) for head in heads)
+    return next(map(model.spelt, filter(None, claims)), None)
 
 
 def _modes(model: Model, given: Sequence[str] | None) -> tuple[str, ...]:

@@ -93,7 +93,9 @@ class StoredCheck:
 
     @property
     def class_target(self) -> str:
-        return str(next((answer["target"] for answer in self.answers if "label" in answer), "label"))
+        """Of several that name classes, the one that judged the claim."""
+        classes = [answer for answer in self.answers if "label" in answer] or [{"target": "label"}]
+        return str(min(classes, key=lambda answer: answer.get("claim") != self.claim)["target"])
 
     @property
     def proposed_label(self) -> str | None:

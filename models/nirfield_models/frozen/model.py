@@ -17,7 +17,7 @@ from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.results import WITHHELD, Result, Results
-from nirfield_models.frozen.spectra import Spectra, numbered
+from nirfield_models.frozen.spectra import Owned, Spectra, numbered
 from nirfield_models.words import some_of
 
 
@@ -117,23 +117,38 @@ class Model(Part, tag="model"):
         for batch, _ in batches:
             self.check_source(batch.simulated)
         claims = self._claims(samples, claim)
-        by_target: dict[str, Results] = {}
+        by_target: dict[str, tuple[Results, Array]] = {}
         parts: list[tuple[Results, Indices]] = []
         for head in self.heads:
             if not head.depends_on:
-                by_target[head.target] = head.predict(samples, batches, self._claims_for(head, claims))
-                parts.append((by_target[head.target], np.arange(len(samples))))
+                by_target[head.target] = self._independent(head, samples, batches, claims)
+                parts.append((by_target[head.target][0], np.arange(len(samples))))
                 continue
-            parent, found = self.head(head.depends_on), by_target[head.depends_on]
-            claimed = np.isin(claims, parent.classes)
+            parent, (found, said) = self.head(head.depends_on), by_target[head.depends_on]
+            claimed = np.isin(said, parent.classes)
             unnamed = ~np.isin(found.status, parent.judge.trusted) & (~claimed | bool(head.applies_to))
             if len(rows := self._rows_of(head, found.answers, unnamed)):
-                held_to = np.where(claimed, claims, found.answers)
+                held_to = np.where(claimed, said, found.answers)
                 own = head.predict(
                     samples, batches, self._claims_for(head, claims) if head.classes else held_to
                 )
                 parts.append((_without_class(own, found, unnamed), rows))
         return parts[0][0] if len(parts) == 1 else Results.interleaved(parts)
+
+    def _independent(
+        self, head: Head, samples: Sequence[str], batches: Sequence[Owned], claims: Array
+    ) -> tuple[Results, Array]:
+        """Its results, and the claims that it held the samples to.
+
+        To claim a brand of milk is to claim milk, so a juice fails here, though no head of brands sees it.
+        """
+        own = stated = self._claims_for(head, claims)
+        found = head.predict(samples, batches, stated)
+        dependents = [each for each in self.heads if each.depends_on == head.target]
+        for label in {label for each in dependents for label in each.classes} - set(head.classes):
+            implied = [name for each in dependents if label in each.classes for name in each.applies_to]
+            own = np.where((claims == label) & ~np.isin(found.answers, implied), implied[0], own)
+        return found if (own == stated).all() else head.predict(samples, batches, own), own
 
     def _claims(self, samples: Sequence[str], claim: str | Mapping[str, str] | None) -> Array:
         if isinstance(claim, str):

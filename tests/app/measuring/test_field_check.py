@@ -135,3 +135,13 @@ def test_a_failed_check_on_a_cold_instrument_says_so(project, milk):
         bench = Bench(project, connection)
         bench.warm_up.skip()
         assert "warm-up was skipped" in check(bench, "fernhill-1", milk).result.reason
+
+
+@pytest.mark.parametrize("sheet", [{"label": ["cloverby"]}, {"grade": ["y"], "Brand": ["cloverby"]}])
+def test_the_narrowest_listed_class_is_the_claim_whatever_the_target_is_called(handheld, milk, sheet):
+    grades = tuple("vwxyz")
+    grade = replace(milk.head(), target="grade", judge=replace(milk.head().judge, classes=grades))
+    brand = replace(milk.head(), target="brand", depends_on="grade", applies_to=grades)
+    handheld.project.import_data(sheets=[{"sample": ["dunmoor-002"], **sheet}])
+    run = check(handheld, "dunmoor-002", replace(milk, heads=(grade, brand)))
+    assert (run.result.status, run.claim, run.stored.class_target) == ("mismatch", "cloverby", "brand")
