@@ -81,14 +81,24 @@ class Classifier(Part, tag="classifier"):
         return ""
 
     def judge(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Judgement:
-        return Evidence(self, inputs, readings, claims).judgement
+        return self._evidence(inputs, readings, claims).judgement
 
     def disagree(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], samples: Indices) -> Mask:
-        """Two measurements are clearly of different classes."""
-        apart = self.judge(inputs, readings, np.full(len(samples), ""))
-        names = np.unique(apart.answers, return_inverse=True)[1]
-        distinct = np.unique(np.column_stack([samples, names])[apart.status == "ok"], axis=0)
-        return np.bincount(distinct[:, 0], minlength=samples[-1] + 1) > 1
+        """Two measurements are clearly of different classes, or one passes and others clearly fail.
+
+        Among many genuine ones a few fail by chance, so it takes half, or one at twice the outer limit.
+        """
+        apart = self._evidence(inputs, readings, np.full(len(samples), ""))
+        distinct = np.unique(np.column_stack([samples, apart.named])[apart.status == "ok"], axis=0)
+        classes = np.bincount(distinct[:, 0], minlength=samples[-1] + 1)
+        failed = np.bincount(samples, np.isin(apart.status, ("unknown", "adulterated")))
+        far = np.bincount(samples, (apart.status != "bad_scan") & (apart.furthest > 2 * self.outer_limit))
+        return classes + ((2 * failed >= np.bincount(samples)) | (far > 0)) > 1
+
+    def _evidence(
+        self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array
+    ) -> "Evidence":
+        return Evidence(self, inputs, readings, claims)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ import numpy as np
 from nirfield_models.arrays import Array, Indices, Mask
 from nirfield_models.frozen.inputs import ModeInput, Readings
 from nirfield_models.frozen.judges.classes import Classifier, Evidence
-from nirfield_models.frozen.judges.judge import Judgement
 
 
 class Authenticator(Classifier, tag="authenticator"):
@@ -17,14 +16,8 @@ class Authenticator(Classifier, tag="authenticator"):
 
     is_test: ClassVar[bool] = True
 
-    def judge(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Judgement:
-        return _OneClass(self, inputs, readings, np.where(claims == "", self.classes[0], claims)).judgement
-
-    def disagree(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], samples: Indices) -> Mask:
-        """One measurement is genuine, and another lies twice as far out as the outer limit."""
-        apart = _OneClass(self, inputs, readings, np.full(len(samples), ""))
-        genuine, foreign = apart.status == "ok", apart.furthest > 2 * self.outer_limit
-        return (np.bincount(samples, genuine) > 0) & (np.bincount(samples, foreign) > 0)
+    def _evidence(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Evidence:
+        return _OneClass(self, inputs, readings, np.where(claims == "", self.classes[0], claims))
 
 
 class _OneClass(Evidence):
