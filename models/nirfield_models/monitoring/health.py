@@ -64,7 +64,11 @@ def health(head: Head, results: Sequence[Result], truth: Array) -> Health:
         return Health(len(results))
     tests = _of_classes if head.classes else _of_values
     elsewhere = 2 * sum(result.status == "not_transferred" for result in results) > len(results)
-    return Health(len(results), tuple(tests(head.promised, results, truth)), elsewhere)
+    departures = tuple(tests(head.promised, results, truth))
+    # A head that answers hardly any sample, as it did in validation, has shown nothing.
+    answered = sum(result.trusted for result in results)
+    shown = departures or answered >= min(FEWEST_SAMPLES, len(results) / 2)
+    return Health(len(results) if shown else answered, departures, elsewhere)
 
 
 def promised_error(figures: Figures) -> float:
