@@ -48,12 +48,10 @@ def command(
     sources = list(map(_with_classes, models))
     check_outputs([output], [path for path, _ in sources], force)
     targets = combine(sources).targets
-    model = combine(
-        sources,
-        limits={_key(key, targets): own for key, own in limits.items()},
-        name=name,
-        description=description,
-    )
+    named = {_key(key, targets): own for key, own in limits.items()}
+    if len(named) < len(limits):
+        raise click.BadParameter("Give it once for each target and class.", param_hint="--limits")
+    model = combine(sources, limits=dict(named.items()), name=name, description=description)
     model.save(output, force)
     print_saved(model, output, as_json)
 

@@ -94,7 +94,7 @@ def _rows_of(table: SpectraTable, known: Known, target: str) -> SpectraTable:
     """One filled row speaks for its sample. But a check is only said to be that sample, until confirmed."""
     rows = zip(
         table.columns["sample"],
-        column(table, "claim"),
+        column(table, columns.heading(table, "claim")),
         column(table, columns.heading(table, target)),
         strict=True,
     )
@@ -130,6 +130,11 @@ def _grouped(
         name, groups = grouping.coarsest(
             data.groups, factors, task.strata(data), task.fewest_groups, recipe.seed
         )
+        if name in factors and (unstated := int((factors[name] == "").sum())):
+            notes.append(
+                f"Samples that state no {name} were held out as one: {unstated}. If they share one with "
+                "other samples, the figures are optimistic."
+            )
     elif name.casefold() == "sample":
         name, groups = "sample", data.groups
     else:

@@ -3,19 +3,24 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from nirfield.data import column
 from nirfield.errors import NirfieldError
+from nirfield.headings import GROUP_COLUMNS, role
 from nirfield_drivers.table import ORIGIN_COLUMNS, SpectraTable
 from nirfield_models.kinds import Kind
 from nirfield_models.words import some_of
 
 _NOT_MEASURED = {"na", "n/a", "#n/a", "nan", "null", "-", "?"}
-_NO_TARGETS = ("sample", "replicate", "repacked", "set", "claim", "portion", "batch", "lot", "day", "date")
+_NO_TARGETS = ("sample", "replicate", "repacked", "portion", *GROUP_COLUMNS)
+_DATE = re.compile(r"\d+([-./ ])\w+\1\d+")
 _TIME_OF_DAY = re.compile(r"[T ]+\d\d?:\d\d.*")
 #: `<8.8`, `8.7 %` or `12 g/kg`: an amount, though not a plain number.
 _AMOUNT = re.compile(r"[<>≤≥~]=? *-?\d[\d.,]*.*|-?\d+([.,]\d+ *\D.*| *%| +\S+/\S+)")
+_NUMBER_AND_REST = re.compile(r"-?\d+(?:[.,]\d+)?(.*)")
+#: So many different numbers are readings, unless they count up as codes do.
+MANY_NUMBERS = 8
 _SETS = {
     **dict.fromkeys(("train", "training", "cal", "calibration"), "train"),
     **dict.fromkeys(("pred", "prediction"), "prediction"),
@@ -30,7 +35,7 @@ def target_columns(tables: Iterable[SpectraTable]) -> list[str]:
 
 
 def is_target(name: str) -> bool:
-    return name.casefold() not in (*_NO_TARGETS, *ORIGIN_COLUMNS)
+    return role(name) not in _NO_TARGETS and name.casefold() not in ORIGIN_COLUMNS
 
 
 def heading(table: SpectraTable, name: str) -> str:
@@ -73,9 +78,33 @@ def levels(tables: Sequence[SpectraTable], factor: str) -> dict[str, str]:
     """Each sample's instrument, batch, lot or day: that of its first scan to state one."""
     if factor.casefold() in ("day", "date"):
         return days(tables)
+    return _first_cells(tables, lambda table: [heading(table, factor), *_in_role(table, factor.casefold())])
+
+
+def days(tables: Sequence[SpectraTable]) -> dict[str, str]:
+    """The day of each sample's first scan, from a `day` or `date` column or the scan times."""
+    cells = _first_cells(tables, lambda table: [*_in_role(table, "day"), *_times(table)])
+    return {sample: _TIME_OF_DAY.sub("", cell) for sample, cell in cells.items()}
+
+
+def _in_role(table: SpectraTable, wanted: str) -> list[str]:
+    return [name for name in table.columns if role(name) == wanted]
+
+
+def _times(table: SpectraTable) -> list[str]:
+    """The reader calls a column `time` only if it is ISO 8601. Any other must show a date."""
+    dated = (name for name in _in_role(table, "time") if any(map(_DATE.search, table.columns[name])))
+    return ["time", *dated]
+
+
+def _first_cells(
+    tables: Sequence[SpectraTable], headings: Callable[[SpectraTable], Iterable[str]]
+) -> dict[str, str]:
+    """Each sample's first filled cell, in the first of a table's `headings` that has any."""
     found: dict[str, str] = {}
     for table in tables:
-        for sample, cell in zip(table.columns["sample"], column(table, heading(table, factor)), strict=True):
+        cells = next(filter(any, (table.columns.get(name, []) for name in headings(table))), [])
+        for sample, cell in zip(table.columns["sample"], cells, strict=False):
             if cell:
                 found.setdefault(sample, cell)
     return found
@@ -94,7 +123,7 @@ def by_sample(tables: Sequence[SpectraTable], name: str) -> dict[str, str]:
     """Each sample's cell, where it has one. One filled row speaks for the sample, and rows must agree."""
     cells: dict[str, str] = {}
     for table in tables:
-        for sample, cell in zip(table.columns["sample"], column(table, name), strict=True):
+        for sample, cell in zip(table.columns["sample"], column(table, heading(table, name)), strict=True):
             first = cells.setdefault(sample, cell) if cell else cell
             if first.casefold() != cell.casefold() and (
                 as_number(cell) is None or as_number(cell) != as_number(first)
@@ -105,18 +134,6 @@ def by_sample(tables: Sequence[SpectraTable], name: str) -> dict[str, str]:
                     "as with `sample_column=kind+sample`."
                 )
     return cells
-
-
-def days(tables: Sequence[SpectraTable]) -> dict[str, str]:
-    """The day of each sample's first scan, from a `day` or `date` column or the scan times."""
-    found: dict[str, str] = {}
-    for table in tables:
-        named = [cells for name, cells in table.columns.items() if name.casefold() in ("day", "date")]
-        cells = named[0] if named else column(table, "time")
-        for sample, cell in zip(table.columns["sample"], cells, strict=True):
-            if cell:
-                found.setdefault(sample, _TIME_OF_DAY.sub("", cell))
-    return found
 
 
 def test_samples(tables: Sequence[SpectraTable]) -> set[str]:
@@ -155,8 +172,12 @@ def kind_of(name: str, cells: Iterable[str], has_unit: bool) -> Kind:
     texts = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
     amounts = any(map(_AMOUNT.fullmatch, texts))
     distinct = sorted({number for number in numbers if number is not None})
-    if name.casefold() in ("label", "class") or 2 * sum(not _AMOUNT.fullmatch(t) for t in texts) > len(cells):
+    if name.casefold() in ("label", "class"):
         return "class"
+    if 2 * sum(not _AMOUNT.fullmatch(text) for text in texts) > len(cells):
+        # Many numbers among `n.d.`, or many with one unit as in `875 ppm`, are still lab values.
+        units = Counter(found[1] for cell in set(cells) if (found := _NUMBER_AND_REST.fullmatch(cell)))
+        return "quantity" if max(units.values(), default=0) >= MANY_NUMBERS else "class"
     codes = any(distinct == list(range(first, first + len(distinct))) for first in (0, 1))
     return (
         "class" if codes and len(numbers) >= 3 * len(distinct) and not (has_unit or amounts) else "quantity"

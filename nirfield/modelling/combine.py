@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 
 from nirfield.errors import NirfieldError
 from nirfield.modelling.predict import ModelSource, as_model
@@ -12,7 +13,7 @@ from nirfield_models.frozen.model import Model
 
 
 def combine(
-    models: Iterable[ModelSource | tuple[ModelSource, Sequence[str]]],
+    models: ModelSource | Iterable[ModelSource | tuple[ModelSource, Sequence[str]]],
     *,
     limits: Mapping[str | tuple[str, str], tuple[float | None, float | None]] | None = None,
     name: str | None = None,
@@ -22,8 +23,9 @@ def combine(
 
     `limits` are by target, or by target and class. A single model keeps its name unless one is given.
     """
+    models = [models] if isinstance(models, Model | str | PathLike) else models
     pairs = [each if isinstance(each, tuple) else (each, ()) for each in models]
-    loaded = [(as_model(model), tuple(classes)) for model, classes in pairs]
+    loaded = [(as_model(model), (own,) if isinstance(own, str) else tuple(own)) for model, own in pairs]
     heads = [_only_for(head, classes) for model, classes in loaded for head in model.heads]
     by_target: dict[str, list[Limits]] = {}
     for key, (lower, upper) in (limits or {}).items():

@@ -79,6 +79,8 @@ class Recipe(Settings):
                 "A genuine label makes a one-class model, which takes no other method or kind."
             )
         super().__post_init__()
+        if isinstance(self.limits, str) or len(self.limits) != 2:
+            raise NirfieldError("The limits are a pair, as in (3.2, 3.8), (3.2, None) or (None, 3.8).")
         object.__setattr__(self, "limits", tuple(self.limits))
         object.__setattr__(self, "ranges", tuple(map(Range.of, _several(self.ranges))))
         object.__setattr__(self, "exclude", tuple(map(Exclusion.of, _several(self.exclude))))

@@ -1,5 +1,6 @@
 """From the choices of a training to one recipe for each target."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -28,21 +29,14 @@ def recipes(
     names = [columns.find_column(tables, target) for target in targets]
     if not names or len(set(names)) < len(names):
         raise NirfieldError(f"Name each target once. These are: {some_of(names, 20) or 'none'}.")
-    own: dict[str, dict[str, Any]] = {name: {} for name in ("", *names)}
-    spellings = {name.casefold(): name for name in own}
-    for choice, values in choices.items():
-        for target, value in values.items() if isinstance(values, Mapping) else [("", values)]:
-            if target.casefold() not in spellings:
-                raise NirfieldError(
-                    f"The {choice} names '{target}', which is no target. They are: {some_of(names, 20)}."
-                )
-            if value != getattr(Recipe, choice, ...) or target:
-                own[spellings[target.casefold()]][choice] = value
+    own = _by_target(names, choices)
     shared = own.pop("")
     everywhere = Recipe(target="", exclude=shared.pop("exclude", ())).exclude
     for mine in own.values():
         given = Recipe(target="", exclude=mine.get("exclude", ())).exclude
         mine["exclude"] = exclusions_in(tables, [*everywhere, *given])
+    if unused := [choice for choice in shared if all(choice in mine for mine in own.values())]:
+        raise NirfieldError(f"Every target has its own {unused[0]}, so the one without a target is unused.")
     if len(names) == 1:
         return [_with_kind(tables, Recipe(target=names[0], **shared | own[names[0]]))]
     kinds = {name: _with_kind(tables, Recipe(target=name, **_about_kind(own[name]))).kind for name in names}
@@ -56,6 +50,23 @@ def recipes(
         for name in suited:
             own[name].setdefault(choice, shared[choice])
     return [_with_kind(tables, Recipe(target=name, **own[name])) for name in names]
+
+
+def _by_target(names: Sequence[str], choices: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The choices that name no target go under empty text."""
+    own: dict[str, dict[str, Any]] = {name: {} for name in ("", *names)}
+    spellings = {name.casefold(): name for name in own}
+    for choice, values in choices.items():
+        for target, value in values.items() if isinstance(values, Mapping) else [("", values)]:
+            if target.casefold() not in spellings:
+                raise NirfieldError(
+                    f"The {choice} names '{target}', which is no target. They are: {some_of(names, 20)}."
+                )
+            if choice in own[spellings[target.casefold()]]:
+                raise NirfieldError(f"The {choice} names '{target}' twice.")
+            if value != getattr(Recipe, choice, ...) or target:
+                own[spellings[target.casefold()]][choice] = value
+    return own
 
 
 def _about_kind(choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,9 +86,7 @@ def _suits(choice: str, value: Any, kind: Kind | None, own: Mapping[str, Any]) -
 def _with_kind(tables: Sequence[SpectraTable], recipe: Recipe) -> Recipe:
     cells = list(columns.measured(columns.by_sample(without(tables, recipe.exclude), recipe.target)).values())
     evident = columns.kind_of(recipe.target, cells, recipe.has_unit)
-    if (recipe.kind, recipe.required_kind, evident) == (None, "class", "quantity") and not all(
-        map(str.isdigit, cells)
-    ):
+    if (recipe.kind, recipe.required_kind, evident) == (None, "class", "quantity") and not _are_codes(cells):
         raise NirfieldError(
             f"{recipe.method} names classes, but '{recipe.target}' holds amounts "
             f"({some_of(dict.fromkeys(cells))}). Choose a method for a quantity, or set the kind to class."
@@ -89,6 +98,13 @@ def _with_kind(tables: Sequence[SpectraTable], recipe: Recipe) -> Recipe:
     if recipe.genuine or (kind == "class" and recipe.method in ("auto", ONE_CLASS)):
         return replace(recipe, kind=kind, genuine=_genuine(recipe, sorted(set(map(str, labels.values())))))
     return replace(recipe, kind=kind)
+
+
+def _are_codes(cells: Sequence[str]) -> bool:
+    """Whole numbers such as 304 and 430: few of them, or each for several samples."""
+    counts = Counter(cells)
+    few = len(counts) < columns.MANY_NUMBERS
+    return all(map(str.isdigit, counts)) and (few or min(counts.values()) > 2)
 
 
 def _genuine(recipe: Recipe, labels: Sequence[str]) -> str:

@@ -80,9 +80,12 @@ def _answers(head: Head, tables: Sequence[SpectraTable], column: str) -> tuple[K
 
 def _classes_of(parent: Head, tables: Sequence[SpectraTable], samples: Known) -> Known:
     """As the tables state them or, where they do not, as the model names them."""
+    stated: Known = {}
     if columns.has_cells(tables, parent.target):
-        return known_samples(tables, parent.target, "class", parent.classes)[0]
-    return {r.sample: r.label or "" for r in Model((parent,)).predict(spectra_of(tables, samples))}
+        stated = known_samples(tables, parent.target, "class", parent.classes)[0]
+    unstated = samples.keys() - stated.keys()
+    named = Model((parent,)).predict(spectra_of(tables, unstated)) if unstated else ()
+    return stated | {result.sample: result.label or "" for result in named}
 
 
 def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, notes: list[str]) -> Validation:

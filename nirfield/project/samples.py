@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from sqlite3 import Connection, Row
 
+from nirfield.headings import GROUP_COLUMNS, role
 from nirfield.project.database import Database, ProjectError, insert
 from nirfield.project.records import Fact, Sample
 from nirfield_drivers.table import ORIGIN_COLUMNS
@@ -13,8 +14,6 @@ MAX_ID_LENGTH = 200
 
 #: Columns that describe a scan, and never its sample.
 SCAN_COLUMNS = ("sample", "replicate", "portion", "repacked", "file", *ORIGIN_COLUMNS)
-#: Columns that say where a sample belongs, and are neither a class nor a lab value.
-GROUP_COLUMNS = ("set", "claim", "lot", "batch", "day", "date")
 
 # Whoever corrects a sample's class no longer vouches for the checks that were confirmed as the old one.
 _WITHDRAW_CONFIRMATIONS = """
@@ -106,6 +105,7 @@ class Samples:
             sample_id = find_sample(sql, name)
             facts = current_facts(sql, sample_id) if sample_id else {}
             listed = sql.execute("SELECT 1 FROM sample_list WHERE sample = ?", (sample_id,)).fetchone()
+        facts, target = {name.casefold(): value for name, value in facts.items()}, target.casefold()
         return facts.get("claim") or (facts.get(target) if listed else None)
 
     def values_of(self, name: str) -> list[str]:
@@ -194,7 +194,7 @@ def lab_values(facts: Mapping[str, str]) -> dict[str, float]:
         for name, number in numbers.items()
         if number is not None
         and math.isfinite(number)
-        and name.casefold() not in ("label", "class", *GROUP_COLUMNS)
+        and role(name) not in ("label", "class", *GROUP_COLUMNS)
     }
 
 

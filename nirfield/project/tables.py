@@ -9,10 +9,11 @@ from typing import Literal
 
 import numpy as np
 
+from nirfield.headings import GROUP_COLUMNS, role
 from nirfield.project.checks import FURTHER_PORTIONS
 from nirfield.project.database import Database, unpack
 from nirfield.project.records import mask_above
-from nirfield.project.samples import GROUP_COLUMNS, lab_values
+from nirfield.project.samples import lab_values
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.progress import track
 
@@ -78,7 +79,7 @@ def _measurements(sql: Connection, scans: list[Row]) -> dict[_Key, _Measurement]
             continue
         # A check's id is whatever was on the carton, so the lab values of a study of that id are not its own.
         values = {} if (sample, None) in names else lab_values(facts[sample])
-        cells = {n: cell for n, cell in facts[sample].items() if n in values or n.casefold() in GROUP_COLUMNS}
+        cells = {n: cell for n, cell in facts[sample].items() if n in values or role(n) in GROUP_COLUMNS}
         cells |= {column: stated[check][column] for column in ("claim", "lot") if stated[check][column]}
         found[sample, check] = _Measurement(
             check, name, cells | confirmed[check], bool(values or confirmed[check])

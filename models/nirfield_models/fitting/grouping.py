@@ -18,10 +18,13 @@ from nirfield_models.splits import group_indices, group_means
 FACTORS = ("instrument", "batch", "lot", "day")
 #: Held out, a larger group would leave too little to show what the whole data can do.
 _LARGEST_SHARE = 0.75
-#: `14_1`, `wheat 7 (2)`, `s3-rep2`, `milk4b`, each perhaps with a file's suffix.
+#: `14_1`, `wheat 7 (2)`, `s3-rep2`, `milk4b`, `oat_b`, each perhaps with a file's suffix.
 _NUMBERED = re.compile(
-    r"(.*?\w)(?:\W*_*(?:rep(?:licate)?|scan|r)?[\W_]*(?<!\d)\d+\)?|(?<=\d)[\W_]*[a-z])(?:\.[a-z]+)?", re.I
+    r"(.*?\w)(?:\W*_*(?:rep(?:licate)?|scan|r)?[\W_]*(?<!\d)\d+\)?|(?:(?<=\d)|[\W_]+)[a-z])(?:\.[a-z]+)?",
+    re.I,
 )
+#: `rep2_s3`, `s3_scan2_20260101`.
+_REPEAT_NUMBER = re.compile(r"(?<![a-z])(?:rep(?:licate)?|scan)[\W_]*\d+", re.I)
 _MOST_COMPARED = 200
 
 
@@ -76,7 +79,9 @@ def repeats(data: Dataset, strata: Array | None) -> list[list[int]]:
     """
     by_stem = defaultdict(list)
     for row, sample in enumerate(data.samples.tolist()):
-        if numbered := _NUMBERED.fullmatch(sample):
+        if (stem := _REPEAT_NUMBER.sub("", sample)) != sample:
+            by_stem[stem.casefold()].append(row)
+        elif numbered := _NUMBERED.fullmatch(sample):
             by_stem[numbered[1].casefold()].append(row)
     suspects = [rows for rows in by_stem.values() if len(rows) > 1 and len(set(data.truth[rows])) == 1]
     if not suspects:

@@ -25,6 +25,8 @@ def combined(
     description: str = "",
 ) -> Model:
     """`limits` are by target, and replace those that its heads have for the same class."""
+    if not heads:
+        raise ModelError("There is no model to combine.")
     for pair in combinations(heads, 2):
         _check_one_instrument(*pair)
     _check_modes(heads)
@@ -95,6 +97,8 @@ def _limits(heads: Sequence[Head], new: Sequence[Limits], identifiers: Model) ->
             for limits in head.judge.limits
             for label in (own if own and not limits.label else [limits.label])
         ]
+    if len({limits.label.strip().casefold() for limits in new}) < len(new):
+        raise ModelError(f"'{target}' has two pairs of limits for the same samples. Give one.")
     every = [*(old if all(limits.label for limits in new) else []), *new]
     labels = [limits.label and _known(identifiers, limits.label, target) for limits in every]
     return {label: replace(limits, label=label) for label, limits in zip(labels, every, strict=True)}

@@ -69,7 +69,10 @@ def test_each_target_is_trained_on_the_samples_that_have_it(study, fat_model):
         ({"unit": "%"}, "The unit suits fat, protein"),
         ({"limits": {"urea": (1, 2)}}, "'urea', which is no target"),
         ({"method": "lda-knn"}, "suits none of the targets"),
+        ({"limits": {"fat": (1, 2), "Fat": (1, 3)}}, "names 'Fat' twice"),
+        ({"limits": {"fat": (3,)}}, "The limits are a pair"),
         ({"factors": 3}, "suits none of the targets"),
+        ({"method": {"": "pls", "fat": "mw-pls", "protein": "mw-pls"}}, "Every target has its own method"),
     ],
 )
 def test_a_choice_is_used_or_refused(study, choices, message):
@@ -99,6 +102,24 @@ def test_a_mismatch_has_the_found_class_s_calibration_and_the_claimed_class_s_li
     assert (results[3].specification, results[5].value) == ("at least 2", None)
 
 
+def test_a_claim_of_a_brand_is_a_claim_of_its_kind_of_product(brand_model, study):
+    (table,) = study("milk", 60)
+    grades = ["low" if label == "brookvale" else "other" for label in table.columns["label"]]
+    graded = replace(table, columns=table.columns | {"grade": grades})
+    model = combine([train(graded, "grade", method="finlda-knn").model, (brand_model, ["other"])])
+    results = predict(model, study("milk", CARTONS[:2]), claim="alderlea")
+    assert [(r.target, r.status, r.claim) for r in results] == [
+        ("grade", "ok", None), ("label", "ok", "alderlea"), ("grade", "mismatch", "other"),
+    ]  # fmt: skip
+
+
+def test_a_sample_without_a_label_validates_the_head_of_the_class_found(brand_model, fat_model, study):
+    (table,) = study("milk", [f"alderlea-{number}" for number in range(901, 905)])
+    table = replace(table, columns=table.columns | {"label": ["alderlea"] * 3 + [""] * 9})
+    ((_, found),) = validate_heads(combine([brand_model, (fat_model, ["alderlea"])]), table, "fat")
+    assert found.figures["samples"] == 4
+
+
 def test_what_cannot_be_combined_is_refused_by_name(brand_model, fat_model, ethanol_model, study):
     def on(instrument, model):
         inputs = tuple(replace(mode, instruments=(instrument,)) for mode in model.head().inputs)
@@ -112,7 +133,9 @@ def test_what_cannot_be_combined_is_refused_by_name(brand_model, fat_model, etha
         ([brand_model, fat_model], {("fat", "acme"): (1, 2)}, "does not know 'acme'"),
         ([brand_model, fat_model], {"urea": (1, 2)}, "limits for 'urea', which is not a target"),
         ([brand_model], {"label": (1, 2)}, "'label' holds classes"),
-        ([(fat_model, ["dunmoor"])], {}, "no head names classes"),
+        ([(fat_model, "dunmoor")], {}, "class 'dunmoor', but no head names classes"),
+        (fat_model, {"fat": (1, 2), "Fat": (1, 3)}, "two pairs of limits"),
+        ([], {}, "no model to combine"),
         ([on("A", brand_model), on("B", fat_model)], {}, "'label' needs A, but 'fat' needs B"),
         ([fat_model, shifted], {}, "one scan cannot serve both"),
         ([fat_model, ethanol_model], {}, "'fat' names no mode|one scan cannot serve both"),

@@ -108,6 +108,33 @@ def test_a_day_is_a_day_whatever_the_hour():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("heading", "cell", "tested_across"),
+    [
+        ("Batch No.", "B{}", ["batch"]),
+        ("lot_id", "{}", ["lot"]),
+        ("Scan date", "{} Mar 2025", ["day"]),
+        ("Timestamp", "0{}.03.2025 10:15", ["day"]),
+        ("Time", "{}5", []),
+        ("plot", "{}", []),
+    ],
+)
+def test_a_group_is_found_as_a_lab_heads_it(heading, cell, tested_across):
+    table = measured(AMOUNTS, **{heading: [cell.format(number) for number in range(1, 7)]})
+    assert train(table, "y", method="pls").model.head().provenance["tested_across"] == tested_across
+
+
+def test_samples_without_a_batch_are_counted():
+    head = train(measured(AMOUNTS, batch=["a", "b", "c", ""]), "y", method="pls").model.head()
+    assert "state no batch were held out as one: 9" in head.provenance["notes"][0]
+
+
+def test_two_files_may_head_a_target_in_different_case():
+    first, second = measured(AMOUNTS[:18]), measured(AMOUNTS[18:], seed=1)
+    second = replace(second, columns={"sample": second.columns["sample"], "Y": second.columns["y"]})
+    assert train([first, second], "y", method="pls").model.head().provenance["samples"] == 36
+
+
 def test_a_day_for_each_sample_is_no_coincidence_with_class():
     assert not train(two_classes(6, 6, day=range(12)), "y", method="lda-knn").model.head().provenance["notes"]
 

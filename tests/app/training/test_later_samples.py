@@ -51,7 +51,7 @@ def test_a_group_that_would_take_a_class_out_of_training_is_not_held_out(study):
     assert not train(tied, "label", method="lda-knn", group="sample").model.head().provenance["tested_across"]
 
 
-@pytest.mark.parametrize("pattern", ["{}_{}", "s{}-rep{}", "jar {} ({})", "LOT{}-{}.sam"])
+@pytest.mark.parametrize("pattern", ["{}_{}", "s{}-rep{}", "jar {} ({})", "LOT{}-{}.sam", "rep{1}_jar{0}"])
 def test_repeats_under_separate_ids_teach_nothing(real, pattern):
     table = real("mayonnaise/nir")
     ids = [
@@ -74,6 +74,14 @@ def test_two_samples_under_one_id_do_not_average_to_a_pass(real):
     model = train(select(corn, ~extreme), "protein", method="pls", limits=(8.4, 9.0)).model
     assert set(predict(model, select(corn, extreme)).status) == {"out_of_spec"}
     assert predict(model, with_columns(select(corn, extreme), sample=["truck"]))[0].status == "bad_scan"
+
+
+def test_a_genuine_carton_does_not_carry_a_watered_one_of_the_same_id(study, brand_model):
+    pairs = [study("milk", [f"alderlea-90{n}", f"alderlea-water10-{n}"])[0] for n in range(1, 9)]
+    mixed = [pair for pair in pairs if predict(brand_model, pair).status.tolist() == ["ok", "unknown"]]
+    assert {predict(brand_model, with_columns(pair, sample=["x"]))[0].status for pair in mixed} == {
+        "bad_scan"
+    }
 
 
 def test_nothing_passes_a_limit_by_flattening_outside_the_range(real):
@@ -121,8 +129,9 @@ def test_a_quantity_gets_no_value_on_another_instrument(real):
 def test_eight_samples_give_an_interval_that_covers_or_none(real):
     diesel = real("diesel/nir", "TOTAL")
     few = np.isin(np.arange(len(diesel)), np.random.default_rng(10).permutation(len(diesel))[:8])
-    model = train(select(diesel, few), "TOTAL", method="pls").model
-    assert (validate(model, select(diesel, ~few)).figures["coverage"] or 1) >= 0.9
+    found = validate(train(select(diesel, few), "TOTAL", method="pls").model, select(diesel, ~few))
+    assert (found.figures["coverage"] or 1) >= 0.9
+    assert found.figures["coverage"] or found.holds is None
 
 
 def test_just_past_the_gate_a_class_is_inconclusive_and_a_value_has_a_wider_interval(study, brand_model):
@@ -159,6 +168,7 @@ def test_a_column_gives_each_sample_its_own_claim(study, brand_model):
     assert [(result.status, result.claim) for result in results] == [
         ("ok", "alderlea"), ("mismatch", "alderlea"), ("ok", None), ("inconclusive", "acme"),
     ]  # fmt: skip
+    assert results[3].reason.endswith("Correct the claim, or use a model that knows it.")
 
 
 def test_a_range_that_was_not_measured_is_named(study, brand_model):
@@ -173,14 +183,17 @@ def test_a_range_that_was_not_measured_is_named(study, brand_model):
     [
         (["<8.8", "<8.8", "9.1"], "auto", "holds '<8.8' for sample"),
         (["8.7 %", "8.9 %"], "auto", "holds '8.7 %' for sample"),
+        (["n.d."] * 12 + [f"8.{n}" for n in range(8)], "auto", "holds 'n.d.' for sample"),
+        ([f"87{n} ppm" for n in range(8)], "auto", "holds '870 ppm' for sample"),
         (["8.7", "8.9"], "finlda-knn", "holds amounts"),
+        ([f"4{n}" for n in range(10)], "finlda-knn", "holds amounts"),
         (["1e300", "2e300"], "pls", "Give it in a unit"),
         (["1e-300", "2e-300"], "pls", "Give it in a unit"),
     ],
 )
 def test_lab_values_never_become_classes(study, cells, method, message):
     with pytest.raises(USER_ERRORS, match=message):
-        train(with_columns(*study("milk", 12), y=np.repeat(cells, 3)), "y", method=method)
+        train(with_columns(*study("milk", 20), y=np.repeat(cells, 3)), "y", method=method)
 
 
 def test_effort_changes_only_searches(study):
