@@ -54,7 +54,8 @@ def known_to_heads(
     for head in model.heads:
         if several and target and head.target.casefold() != target.casefold():
             continue
-        if several and not target and not columns.has_cells(tables, head.target):
+        challenged = head.classes and spiked_samples(tables)
+        if several and not (target or challenged or columns.has_cells(tables, head.target)):
             continue
         known, notes = _answers(head, tables, target or head.target)
         if head.applies_to:

@@ -1,5 +1,6 @@
 """What a class model catches, in words and small tables."""
 
+from nirfield.text import counted
 from nirfield.wording.tables import Table, percent
 from nirfield_models.frozen.adulterants import Basis, DetectionLimit, rough
 from nirfield_models.frozen.head import Head
@@ -65,6 +66,15 @@ def detection_limits(head: Head) -> list[tuple[str, DetectionLimit]]:
         return []
     each = [(label, limit) for label in judge.classes for limit in judge.detection_limits(label)]
     return sorted(each, key=lambda pair: (not pair[1].named, -(pair[1].level or 2)))
+
+
+def adulterant_facts(head: Head) -> list[tuple[str, str]]:
+    named = head.judge.adulterants if isinstance(head.judge, Classifier) else ()
+    each = (
+        f"{a.name} (from {counted(len(a.levels), 'spiked sample' if a.levels.min() < 1 else 'pure sample')})"
+        for a in named
+    )
+    return [("Adulterants", some_of(each, 10))] * bool(named)
 
 
 def detection_cautions(head: Head) -> list[str]:

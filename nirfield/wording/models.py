@@ -7,6 +7,7 @@ from typing import Any
 
 from nirfield.text import counted
 from nirfield.wording.authenticity import (
+    adulterant_facts,
     challenge_facts,
     detection_cautions,
     false_alarm_facts,
@@ -86,7 +87,7 @@ def head_facts(head: Head) -> list[tuple[str, str]]:
         facts.append(
             ("PLS factors", ", ".join(f"{count} in {m}".removesuffix(" in ") for m, count in factors.items()))
         )
-    facts += procedure_facts(head)
+    facts += adulterant_facts(head) + procedure_facts(head)
     facts += history(head)
     if limits := specification(head):
         facts.append(("Specification", limits))

@@ -10,6 +10,7 @@ from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.frozen.gate import Gate
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.frozen.steps import in_blocks
 from nirfield_models.words import some_of
 
 #: What a detection limit rests on. Only the last is more than an estimate.
@@ -20,6 +21,7 @@ _IN_BRIEF = dict(zip(BASES, ("estimate, if it mixes linearly", "estimate", "meas
 _LEFT_OVER = 0.5**0.5
 #: For the same reason, its level is also tried at these multiples.
 _OTHER_LEVELS = (0.6, 1.5)
+_MOST_TRIED = 6
 
 
 class AdulterantScans(Part, tag="adulterant_scans"):
@@ -94,10 +96,12 @@ class AdulterantTests(Part, tag="adulterant_tests"):
 
     def read(self, spectra: Sequence[Floats], classes: Indices) -> Floats:
         """One row a sample, one column for each test of its class."""
-        binned = np.hstack([X @ bins for X, bins in zip(spectra, self.bins, strict=True)])
-        readings, order = -self.offsets[classes], np.argsort(classes)
+        readings, order = -self.offsets[classes], np.argsort(classes, kind="stable")
+        ends = np.cumsum([bins.shape[1] for bins in self.bins])[:-1]
         for rows in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1) if len(order) else ():
-            readings[rows] += binned[rows] @ self.weights[classes[rows[0]]].T
+            by_mode = np.split(self.weights[classes[rows[0]]].T, ends)
+            for X, bins, weights in zip(spectra, self.bins, by_mode, strict=True):
+                readings[rows] += X[rows] @ (bins @ weights)
         return readings
 
     def changes(self, classes: Indices, tests: Indices) -> list[Floats]:
@@ -113,12 +117,20 @@ class AdulterantTests(Part, tag="adulterant_tests"):
         misfits = np.full(levels.shape, np.inf)
 
         def without(which: Mask, times: float) -> Floats:
-            rows, tests = which.nonzero()
-            pairs = zip(spectra, self.changes(classes[rows], tests), strict=True)
-            rest = [X[rows] - times * levels[rows, tests, None] * change for X, change in pairs]
-            return gate_distances(gates, rest, classes[rows])
+            def block(some: slice) -> Floats:
+                own, tests = rows[some], columns[some]
+                pairs = zip(spectra, self.changes(classes[own], tests), strict=True)
+                rest = [X[own] - times * levels[own, tests, None] * change for X, change in pairs]
+                return gate_distances(gates, rest, classes[own])
 
-        positive, named = readings > self.outer_limits[classes], self.tested[classes] >= len(self.tested)
+            rows, columns = which.nonzero()
+            return in_blocks(block, (len(rows), spectra[0].shape[1]))
+
+        excess, named = readings / self.limits[classes], self.tested[classes] >= len(self.tested)
+        positive = readings > self.outer_limits[classes]
+        # A foreign sample sets off most tests, and the adulterant that fits is among the strongest.
+        many = positive.sum(axis=1) > _MOST_TRIED
+        positive[many] &= named[many] | (np.argsort(np.argsort(-excess[many])) < _MOST_TRIED)
         allowed = np.full(levels.shape, outer_limit)
         if positive.any():
             misfits[positive] = without(positive, 1)
@@ -126,9 +138,7 @@ class AdulterantTests(Part, tag="adulterant_tests"):
             tried = (without(asked, times) for times in _OTHER_LEVELS)
             misfits[asked] = np.min([misfits[asked], *tried], axis=0)
             allowed[asked] = np.maximum(outer_limit, _LEFT_OVER * without(asked, 0))
-        return Findings(
-            classes, levels, readings / self.limits[classes], np.where(misfits <= allowed, misfits, np.inf)
-        )
+        return Findings(classes, levels, excess, np.where(misfits <= allowed, misfits, np.inf))
 
     def detected_in(self, index: int) -> list[DetectionLimit]:
         """For one class: the named adulterants, and then the other classes, the hardest to notice first."""

@@ -144,7 +144,7 @@ def test_validation_with_a_stranger_and_a_spoilt_scan(read, study, brand_model):
     page = read(validation_report(brand_model, validate(brand_model, tables), tables))
     assert "1 of 1 foreign or spiked samples" in page.text
     assert "foreign or spiked" in page.charts["Distances"]
-    assert [row[:3] for row in page.rows if len(row) == 4][1:] == [
+    assert [row[:3] for row in page.rows if "-901" in row[0] or "-001" in row[0]] == [
         ["elmcroft-901", "elmcroft", "MEASURE AGAIN"]
     ]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nirfield import predict, train, update, validate
+from nirfield import predict, train, transfer, update, validate
 from nirfield.data import load_tables, select
 from nirfield.errors import USER_ERRORS
 from nirfield.instruments import connect
@@ -138,6 +138,15 @@ def test_validate_on_spiked_samples_is_a_challenge_test(nirfield, training, spik
     assert "95 % limits" in nirfield("validate", "m.nirmodel", "spiked.csv").stdout
 
 
+def test_unlabelled_spiked_samples_challenge_the_class_head_of_several(study, spiked):
+    methods = {"label": "lda-knn", "fat": "pls"}
+    model = train(
+        study("milk", 30), ["label", "fat"], method=methods, adulterants={"urea": spiked("urea", [2, 3])}
+    ).model
+    (row,) = validate(model, spiked("urea", [1.5, 1.5], seed=3)).figures["challenge"]
+    assert (row["samples"], row["stopped"]) == (2, 2)
+
+
 def test_the_samples_behind_a_test_do_not_count_as_its_challenge(training, spiked):
     assert "trained on these samples" in validate(training.model, spiked("urea", [1, 2, 3])).notes[-1]
 
@@ -145,6 +154,17 @@ def test_the_samples_behind_a_test_do_not_count_as_its_challenge(training, spike
 def test_an_update_keeps_the_named_tests(training, study):
     model = update(training.model, study("milk", cartons(45)))
     assert predict(model, study("milk", ["alderlea-urea1.5-901"]))[0].adulterant == "urea"
+
+
+def test_a_transfer_keeps_the_named_tests_and_accuses_no_genuine_sample(training, study):
+    def on_another(ids):
+        (table,) = study("milk", ids, seed=1)
+        return replace(table, values=table.values * (1 + table.axis / 50_000) + 0.01)
+
+    model = transfer(training.model, on_another(cartons(12, 100)))
+    *genuine, fraud = predict(model, on_another([*cartons(40, 200), "alderlea-urea1.5-7"]))
+    assert fraud.adulterant == "urea"
+    assert "adulterated" not in {result.status for result in genuine}
 
 
 def test_reports_say_what_is_ruled_out_and_which_classes_are_closest(training, study):

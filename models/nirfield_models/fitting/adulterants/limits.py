@@ -14,6 +14,8 @@ from nirfield_models.frozen.gate import Gate
 #: The shares of genuine samples that a class's tests together may make `inconclusive`, and `adulterated`.
 #: Real samples stray further than Student allows, so these lie well under the 2 % and 0.5 % that must hold.
 _NAMED, _UNASKED = np.array([0.014, 0.0015]), np.array([0.003, 0.0001])
+#: A lower reading may be another day's drift or a trace on the window, so no unasked test accuses on it.
+_LEAST_UNASKED = 0.01
 _CAUGHT = float(special.ndtri(0.95))
 _LEVELS = np.geomspace(1e-5, 1, 240)
 #: A detection limit is measured if so many spiked samples lie within this factor of it, on both sides.
@@ -35,6 +37,7 @@ def false_alarm_limits(held_out: Mapping[int, Floats], samples: Indices, active:
         own = np.where(tests, -special.stdtrit(np.maximum(samples - 1, 1)[:, None], shares) * spread, np.inf)
         worst = np.concatenate([[0], *((x / own[0, index]).max(axis=1) for index, x in held_out.items())])
         limits = np.minimum(limits, own * max(1, np.quantile(worst, 1 - rates[0], method="lower")))
+    limits[1] = np.maximum(limits[1], _LEAST_UNASKED * ~named)
     return limits
 
 
