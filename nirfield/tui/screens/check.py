@@ -161,7 +161,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         if self._verdict_due:
             # The plot takes as long to draw as all the rest, so it follows the verdict by a frame.
             self._verdict_due = False
-            self.plot.show("", [])
+            self.plot.clear()
             self.call_after_refresh(self.replot)
             self.call_after_refresh(self._load_recent)
             return
