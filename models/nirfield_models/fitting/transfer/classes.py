@@ -41,7 +41,9 @@ class ClassTransfer(Transfer):
 
     def _corrections(self) -> list[Correction]:
         class_means = expected(self.parent, self.standards.truth)
-        return self._of_pairs() or [self._of_spectra("spectral offset", spectral_offset, class_means)]
+        return self._of_pairs(spectral_offset) or [
+            self._of_spectra("spectral offset", spectral_offset, class_means)
+        ]
 
     def _losses(self, held_out: Validation) -> Floats:
         distances = np.max([held_out.of_mode(mode.name, "distance") for mode in self.parent.inputs], axis=0)

@@ -25,7 +25,7 @@ _REFITS = 3
 
 class QuantityTransfer(Transfer):
     def _corrections(self) -> list[Correction]:
-        standards, paired = self.standards, self._of_pairs()
+        standards, paired = self.standards, self._of_pairs(significant_offset)
         typical = expected(self.parent, standards.truth)
         spectral = paired or [self._of_spectra("spectral offset", significant_offset, typical)]
         # Pairs show the bias without the lab's error in it. Without them, only lab values can.
@@ -52,13 +52,13 @@ class QuantityTransfer(Transfer):
         return replace(fit, judge=with_line(judge, spectra, self.standards.truth[rows], with_slope))
 
     def _refitted(self, calibration: Prepared, offset: Correction, rows: Mask) -> Fit:
-        """On the calibration and the standards. The differences that the offset leaves between the pairs are
-        added to the calibration's spectra at random, which teaches any method to ignore them.
+        """On the calibration and the standards. Half of a difference that the offset leaves in a pair is
+        added to each of the calibration's spectra at random, which teaches any method to ignore them.
         """
         fit, standards, old = offset.applied(rows), self.standards, len(calibration.truth)
         assert standards.original
         random = np.random.default_rng(0)
-        pairs, signs = random.integers(rows.sum(), size=old), random.choice([-1, 1], (old, 1))
+        pairs, signs = random.integers(rows.sum(), size=old), random.choice([-0.5, 0.5], (old, 1))
         ids = np.concatenate([calibration.samples, standards.data.samples[standards.origin[rows]]])
         samples = np.unique(ids, return_inverse=True)[1]
         # A standard that is in the calibration stays in the group that it has there.

@@ -10,15 +10,15 @@ def spectral_offset(new: Floats, expected: Floats) -> Step:
     return Standardise((new - expected).mean(axis=0), np.ones(new.shape[1]))
 
 
-def significant_offset(new: Floats, typical: Floats) -> Step:
-    """For samples that the first instrument never measured, whose mean differs from `typical` by chance too.
+def significant_offset(new: Floats, expected: Floats) -> Step:
+    """Samples and their packing differ, so part of the mean difference is chance, which a calibration feels.
 
-    Along each principal axis of the samples, the offset is shrunk by what two standard errors would explain.
+    Along each principal axis of the differences, the offset is shrunk by what three standard errors explain.
     """
-    offset = (new - typical).mean(axis=0)
-    _, singular, axes = np.linalg.svd(new - new.mean(axis=0), full_matrices=False)
+    offset = (new - expected).mean(axis=0)
+    _, singular, axes = np.linalg.svd(new - expected - offset, full_matrices=False)
     along = axes @ offset
-    by_chance = np.minimum(1, (2 * singular / len(new)) ** 2 / np.maximum(along**2, 1e-300))
+    by_chance = np.minimum(1, (3 * singular / len(new)) ** 2 / np.maximum(along**2, 1e-300))
     return Standardise(offset - (along * by_chance) @ axes, np.ones(new.shape[1]))
 
 

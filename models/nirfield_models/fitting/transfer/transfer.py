@@ -14,7 +14,7 @@ from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.folds import Fold, held_out_results
 from nirfield_models.fitting.gates import class_limits, outlying
 from nirfield_models.fitting.prepared import Prepared
-from nirfield_models.fitting.transfer.standardisation import piecewise_direct, spectral_offset
+from nirfield_models.fitting.transfer.standardisation import piecewise_direct
 from nirfield_models.fitting.transfer.standards import Standards
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.gate import Boundary
@@ -152,9 +152,9 @@ class Transfer(ABC):
 
         return Correction(name, applied)
 
-    def _of_pairs(self) -> list[Correction]:
+    def _of_pairs(self, offset: Callable[[Floats, Floats], Step]) -> list[Correction]:
         """The corrections from samples that both instruments measured: an offset, and then PDS."""
-        adapters = {"spectral offset": spectral_offset} | {
+        adapters = {"spectral offset": offset} | {
             f"PDS ({window} points, ridge {ridge:g})": partial(piecewise_direct, window=window, ridge=ridge)
             for window, ridge in product(_PDS_WINDOWS, _PDS_RIDGES)
         }
