@@ -104,7 +104,9 @@ def _on_new_samples(head: Head, tables: Sequence[SpectraTable], known: Known, no
     found = replace(everything, design="new samples", results=new, truth=truth, notes=tuple(notes))
     # Foreign and spiked samples are a challenge test, and say nothing of whether the head holds.
     own = list(compress(new, found.scored))
-    history = History.by_date(head, own, truth[found.scored], columns.days(tables)) if own else None
+    history = (
+        History.by_date(head, own, truth[found.scored], columns.days(tables)) if own and head.useful else None
+    )
     return replace(found, history=history)
 
 
