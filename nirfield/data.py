@@ -108,6 +108,14 @@ def select(table: SpectraTable, keep: Sequence[bool]) -> SpectraTable:
     return replace(table, values=table.values[rows], columns=columns)
 
 
+def of_samples(
+    tables: Sequence[SpectraTable], samples: Container[str], keep: bool = True
+) -> list[SpectraTable]:
+    """The scans of `samples` or, without `keep`, of all others."""
+    kept = (select(table, [(s in samples) == keep for s in table.columns["sample"]]) for table in tables)
+    return [table for table in kept if len(table)]
+
+
 def _check_ids_across_files(tables: Sequence[SpectraTable]) -> None:
     """Scans with one id get averaged, so two files may share one only if something tells the scans apart."""
     first_seen: dict[tuple[str, ...], int] = {}

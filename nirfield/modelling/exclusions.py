@@ -1,12 +1,12 @@
 """Samples that the user leaves out of a training, and what the error is with them counted."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from nirfield.data import select
+from nirfield.data import of_samples
 from nirfield.errors import USER_ERRORS, NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.assembly import known_samples, spectra_of
@@ -36,12 +36,7 @@ def exclusions_in(tables: Sequence[SpectraTable], given: Iterable[Exclusion]) ->
 
 
 def without(tables: Sequence[SpectraTable], exclusions: Iterable[Exclusion]) -> list[SpectraTable]:
-    return _split(tables, {sample for sample, _ in exclusions}, False)
-
-
-def _split(tables: Sequence[SpectraTable], samples: Container[str], keep: bool) -> list[SpectraTable]:
-    kept = (select(table, [(s in samples) == keep for s in table.columns["sample"]]) for table in tables)
-    return [table for table in kept if len(table)]
+    return of_samples(tables, {sample for sample, _ in exclusions}, keep=False)
 
 
 def with_exclusions(
@@ -59,7 +54,7 @@ def with_exclusions(
     counted: dict[Validation, list[tuple[Result, str | float]]] = {cross_validation: [], validation: []}
     held_out = columns.test_samples(tables)
     for sample, reason in exclusions:
-        if not (own := _split(tables, {sample}, True)):
+        if not (own := of_samples(tables, {sample})):
             continue
         record: Excluded = {"sample": sample, "reason": reason, "reference": None, "answer": None}
         # It may have been excluded just because its value or its scans cannot be used.

@@ -1,12 +1,12 @@
 """The samples that only test a class model: spiked ones, and for a one-class model, those of other labels."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from nirfield.data import select
+from nirfield.data import of_samples
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.adulterants import spiked_samples
@@ -63,14 +63,9 @@ def without_adulterants(
 ) -> list[SpectraTable]:
     """What a test was made from is no class, and would flatter a challenge. A library keeps pure ones."""
     marks = [mark for a in adulterants if recipe.genuine or a.levels.min() < 1 for mark in a.fingerprints]
-    if not (kept := apart_from(tables, recognised(tables, marks) if marks else ())):
+    if not (kept := of_samples(tables, recognised(tables, marks) if marks else (), keep=False)):
         raise NirfieldError("Every training sample is also given as an adulterant. Give its own scans only.")
     return kept
-
-
-def apart_from(tables: Sequence[SpectraTable], samples: Container[str]) -> list[SpectraTable]:
-    kept = (select(table, [s not in samples for s in table.columns["sample"]]) for table in tables)
-    return [table for table in kept if len(table)]
 
 
 def challenged(

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from nirfield.data import Source, load_tables
+from nirfield.data import Source, load_tables, of_samples
 from nirfield.modelling.adulterants import read_adulterants
 from nirfield.modelling.assembly import assemble
 from nirfield.modelling.columns import repacked
 from nirfield.modelling.exclusions import with_exclusions, without
 from nirfield.modelling.fingerprints import fingerprints
 from nirfield.modelling.genuine import (
-    apart_from,
     challenged,
     challengers,
     labelled,
@@ -95,7 +94,7 @@ def train_head(
     """`recipe` states the kind, and spells the target as the tables do."""
     included = without_adulterants(without(tables, recipe.exclude), recipe, adulterants)
     others = challengers(included, recipe)
-    known = assemble(apart_from(included, others), recipe)
+    known = assemble(of_samples(included, others, keep=False), recipe)
     training = replace(known.training, adulterants=tuple(adulterants))
     by_instrument = "instrument" not in known.tested_across and (recipe.group or "").casefold() != "sample"
     found = fit_and_validate(training, known.test, recipe, recipe.target, known.grouped_by, by_instrument)

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from nirfield.data import Source, column, load_tables, select, to_spectra
+from nirfield.data import Source, column, load_tables, of_samples, select, to_spectra
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.adulterants import spiked_samples
@@ -139,10 +139,10 @@ def _known_samples(head: Head, tables: Tables, known: Known, notes: list[str]) -
 
 def _calibration(head: Head, originals: Tables, seen: set[str]) -> Prepared | None:
     """What the head was fitted to, if `originals` hold that with its answers."""
-    own = [select(table, [sample in seen for sample in table.columns["sample"]]) for table in originals]
+    own = of_samples(originals, seen)
     if len(columns.measured(columns.by_sample(own, head.target))) < head.provenance["samples"]:
         return None
-    data = assemble([table for table in own if len(table)], recipe_of(head)).training
+    data = assemble(own, recipe_of(head)).training
     prepared = prepare(data, [None] * len(data.modes))
     axes = [[mode.axis.tolist() for mode in each.inputs] for each in (head, prepared)]
     return prepared if axes[0] == axes[1] else None

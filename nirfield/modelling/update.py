@@ -1,17 +1,17 @@
 """Bringing a model up to date with new known samples."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from nirfield.data import Source, load_tables, select
+from nirfield.data import Source, load_tables, of_samples
 from nirfield.errors import NirfieldError
 from nirfield.modelling import columns
 from nirfield.modelling.ancestry import as_trained, descended, recipe_of
 from nirfield.modelling.assembly import Known, assemble, spectra_of
 from nirfield.modelling.exclusions import without
 from nirfield.modelling.fingerprints import fingerprints, recognised, seen_by, unseen
-from nirfield.modelling.genuine import apart_from, challengers
+from nirfield.modelling.genuine import challengers, without_adulterants
 from nirfield.modelling.predict import ModelSource, as_model
 from nirfield.modelling.recipe import Recipe
 from nirfield.modelling.train import train_head
@@ -22,6 +22,7 @@ from nirfield_drivers.table import SpectraTable
 from nirfield_models.fitting import updating
 from nirfield_models.fitting.harm import is_harmful
 from nirfield_models.fitting.validation import Validation
+from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.judges.quantity import Quantifier
@@ -51,7 +52,7 @@ def update(
             continue
         column = columns.find_column(tables, target or head.target)
         try:
-            changed[head] = _updated(parent, head, _of(tables, known), known, column, bias_only)
+            changed[head] = _updated(parent, head, of_samples(tables, known), known, column, bias_only)
         except _NothingToDo as reason:
             reasons.append(str(reason))
     if not changed:
@@ -59,15 +60,10 @@ def update(
     return replace(parent, heads=tuple(changed.get(head, head) for head in parent.heads))
 
 
-def _of(tables: Tables, samples: Container[str]) -> Tables:
-    kept = (select(table, [sample in samples for sample in table.columns["sample"]]) for table in tables)
-    return [table for table in kept if len(table)]
-
-
 def _updated(model: Model, parent: Head, tables: Tables, known: Known, column: str, bias_only: bool) -> Head:
     recipe = replace(recipe_of(parent), target=column)
-    usable = without(tables, recipe.exclude)
-    usable = apart_from(usable, challengers(usable, recipe))
+    usable = without_adulterants(without(tables, recipe.exclude), recipe, _adulterants(parent))
+    usable = of_samples(usable, challengers(usable, recipe), keep=False)
     marks = set(parent.provenance["fingerprints"])
     # An old sample that was scanned again, or on another instrument, is new in those scans.
     fresh = unseen(usable, marks)
@@ -115,13 +111,11 @@ def _refitted(
             f"too ({some_of(parent.provenance['data'])}), neither rounded nor converted. Without them, only "
             "a calibration's bias can be corrected, with `bias_only`."
         )
-    trained = train_head(
-        tables, recipe, parent.judge.adulterants if isinstance(parent.judge, Classifier) else ()
-    )
+    trained = train_head(tables, recipe, _adulterants(parent))
     head, fitted = trained.head, set(trained.prepared.samples.tolist())
     if not (added := fitted & {result.sample for result in later.results}):
         raise _NothingToDo(f"No new sample for '{title(parent)}' has enough good scans.")
-    data = assemble(_of(tables, fitted), replace(recipe, group="sample")).training
+    data = assemble(of_samples(tables, fitted), replace(recipe, group="sample")).training
     harmful = is_harmful(parent, later, trained.cross_validation, data, old, recipe)
     if harmful or (parent.useful and not head.useful):
         raise NirfieldError(
@@ -151,6 +145,10 @@ def _refitted(
     if (later.scored & later.judged).any():
         head = replace(head, validation={**head.validation, "before_update": later.figures})
     return head
+
+
+def _adulterants(head: Head) -> Sequence[Adulterant]:
+    return head.judge.adulterants if isinstance(head.judge, Classifier) else ()
 
 
 def _with_errors(change: Ancestor, parent: Head, later: Validation, tables: Tables) -> Ancestor:

@@ -1,6 +1,7 @@
 """Data from several instruments. Their scans of one sample are separate measurements, never replicates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -27,7 +28,8 @@ def by_instrument(data: Dataset) -> Dataset:
         rows = [own[n % len(own)] for own, count in zip(by_sample, counts, strict=True) for n in range(count)]
         owners = np.arange(len(rows)).repeat(list(map(len, rows)))
         modes.append(mode.take(np.concatenate(rows), owners, data.samples[origin]))
-    return Dataset(data.samples[origin], data.truth[origin], data.groups[origin], tuple(modes))
+    samples, truth, groups = data.samples[origin], data.truth[origin], data.groups[origin]
+    return replace(data, samples=samples, truth=truth, groups=groups, modes=tuple(modes))
 
 
 def instruments(data: Dataset) -> Array:
