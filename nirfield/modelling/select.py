@@ -109,12 +109,13 @@ def _answered(tables: Tables, name: str) -> set[str]:
 
 
 def _doubt(result: Result) -> str:
+    distance = gate_distance(result)
+    where = f", at {distance:.3g} times the gate's limit" * (distance > 1)
     if result.status == "unknown":
-        return f"The model refuses it, so see that it is a sound sample. {result.reason}"
+        return f"The model refuses it{where}: see that it is a sound sample."
     if result.kind == "class" and not result.trusted:
         return f"The model cannot name it, and {result.nearest} is nearest."
-    distance = gate_distance(result)
-    return f"It lies outside the calibration, at {distance:.3g} times the limit." * (distance > 1)
+    return where and f"It lies outside the calibration{where}."
 
 
 def _reason(pick: sampling.Pick, doubt: str) -> str:

@@ -7,6 +7,7 @@ from nirfield.reports.drawing import with_unit
 from nirfield.reports.page import Section, render
 from nirfield.wording.authenticity import is_one_class, stopped
 from nirfield.wording.models import (
+    as_in_use,
     cautions,
     error_name,
     head_facts,
@@ -55,7 +56,7 @@ def head_report(
         warnings.append("Validated on simulated data: these figures say nothing about real samples.")
     if head.useful and validation.hopeless and "own_instruments" not in figures:
         warnings.append(f"On these samples the model did no better than {head.judge.baseline}.")
-    if figures.get("own_instruments", figures)["rejected"] > 0.5:
+    if as_in_use(figures)["rejected"] > 0.5:
         warnings.append(
             "The model would give most of these samples no answer, so the other figures describe answers "
             "that nobody gets. If they were measured on another instrument, run `nirfield transfer`."
@@ -63,7 +64,14 @@ def head_report(
     figures = {**figures, "overlaps": overlaps(figures)[:OVERLAPS_AT_THE_TOP]}
     facts = head_facts(head) + validation_facts(figures, head.unit)
     return HeadReport(
-        title(head), head.method, simulated, warnings, _tiles(head, figures), notes, facts, sections
+        title(head),
+        head.method,
+        simulated,
+        warnings,
+        _tiles(head, as_in_use(figures)),
+        notes,
+        facts,
+        sections,
     )
 
 

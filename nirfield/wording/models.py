@@ -27,8 +27,7 @@ _PLURALS = {"instrument": "instruments", "batch": "batches", "lot": "lots", "day
 
 CHANGES = {"update": "Updated", "bias correction": "Corrected", "transfer": "Transferred"}
 _COMPARED = {
-    "own_instruments": "Own instruments",
-    "across_instruments": "New instrument",
+    "across_instruments": "Instrument held out",
     "before_transfer": "Without transfer",
     "before_update": "Before the update",
 }
@@ -121,7 +120,15 @@ def history(head: Head) -> list[tuple[str, str]]:
     ]
 
 
+def as_in_use(figures: Figures) -> Figures:
+    """A head of several instruments answers on those alone, so their figures go first."""
+    if "own_instruments" not in figures:
+        return figures
+    return {**figures, **figures["own_instruments"], "across_instruments": figures}
+
+
 def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
+    figures = as_in_use(figures)
     if figures.get("outsiders") and not figures["samples"]:
         return [("Challenged with", figures["design"]), *challenge_facts(figures)]
     facts = [("Validated on", f"{counted(figures['samples'], 'sample')}: {figures['design']}")]
@@ -245,7 +252,7 @@ def _amount(number: float, unit: str) -> str:
 
 
 def class_table(figures: Figures, classes: tuple[str, ...]) -> Table:
-    rows = []
+    rows, figures = [], as_in_use(figures)
     for name, named in zip(classes, figures.get("confusion", ()), strict=False):
         if own := figures["classes"].get(name):
             errors = (
