@@ -3,12 +3,15 @@
 import io
 import sys
 
-from nirfield.cli import main
 from nirfield.ending import end_by_exception
 
 
 def run() -> None:
     end_by_exception()
+    try:
+        from nirfield.cli import main
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     main(prog_name="nirfield")
