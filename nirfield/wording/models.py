@@ -45,7 +45,7 @@ def specification(head: Head) -> str:
     return "; ".join(
         f"{words or 'none'}{f' for {label}' if label else others}"
         for label, words in each.items()
-        if words or label
+        if words or (label and head.judge.is_test)
     )
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from nirfield import USER_ERRORS, combine, load_tables, predict, train, transfer, validate_heads
 from nirfield.data import select
+from nirfield.wording.models import specification
 from nirfield_drivers.formats import write_spectra
 from nirfield_models import MDWPLS, fit_method, load_model
 from nirfield_models.base import freeze
@@ -118,6 +119,11 @@ def test_a_sample_without_a_label_validates_the_head_of_the_class_found(brand_mo
     table = replace(table, columns=table.columns | {"label": ["alderlea"] * 3 + [""] * 9})
     ((_, found),) = validate_heads(combine([brand_model, (fat_model, ["alderlea"])]), table, "fat")
     assert found.figures["samples"] == 4
+
+
+def test_a_product_s_calibration_without_limits_has_no_specification(brand_model, fat_model):
+    free = combine(fat_model, limits={"fat": (None, None)})
+    assert not specification(combine([brand_model, (free, "alderlea")]).head("fat"))
 
 
 def test_what_cannot_be_combined_is_refused_by_name(brand_model, fat_model, ethanol_model, study):
