@@ -65,6 +65,8 @@ class Guide:
         try:
             for check in self._with_further_portions(checks):
                 by_sample[check.sample] = check
+                if check.alarm:
+                    _say(f"Alarm: {check.alarm}")
                 if check.result and (len(checks) > 1 or (check.awaits_portion and not self._unattended)):
                     _say(f"{check.sample}: {headline(check.result)} {answer(check.result)}")
                     if check.awaits_portion:
@@ -76,8 +78,6 @@ class Guide:
         judged = list(by_sample.values())
         if waiting := [check.sample for check in judged if check.awaits_portion]:
             _say(f"For the further portion of {some_of(waiting)}, run this command again today.")
-        if judged[-1].alarm:
-            _say(f"Alarm: {judged[-1].alarm}")
         finish_with_results([result for check in judged for result in check.results], model, as_json)
 
     def check_instrument(self, control: ControlRun, as_json: bool) -> NoReturn:
