@@ -192,6 +192,8 @@ def ruled_out(limits: Sequence[DetectionLimit]) -> str:
         if named and level
     ]
     if others := [limit.level for limit in limits if limit.level and not limit.named]:
-        seen.append(f"{rough(max(others))} or more of another known class (estimate)")
+        # The classes that were not tested are left to the gate, which may notice them later.
+        which = f"any of {len(others)} other classes" if len(others) > 1 else "one other class"
+        seen.append(f"{rough(max(others))} or more of {which} (estimate)")
     sentences = [f"Rules out {', '.join(seen)}."] * bool(seen)
     return " ".join(sentences + [f"Cannot rule out {some_of(unseen, 3)}."] * bool(unseen))
