@@ -1,5 +1,6 @@
 """The process around the command line."""
 
+import gc
 import io
 import sys
 
@@ -7,6 +8,7 @@ from nirfield.ending import end_by_exception
 
 
 def run() -> None:
+    gc.set_threshold(50_000)  # At the default, a fifth of the time to import SciPy goes to collections.
     end_by_exception()
     try:
         from nirfield.cli import main

@@ -122,6 +122,10 @@ class Settings:
         """None leaves it to the target's cells."""
         return self.methods[0].kind if len(self.methods) == 1 else None
 
+    @property
+    def exhaustive(self) -> bool:
+        return any(self.effort in method.exhaustive for method in self.methods)
+
     def takes(self, option: str) -> bool:
         """Every quantity's modes are fused by MDW, which has a published form."""
         return any(

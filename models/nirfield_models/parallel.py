@@ -4,16 +4,17 @@ import ctypes
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
-from nirfield_models.progress import reporting, track
+from nirfield_models.progress import Stage, reporting, track
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,25 +23,50 @@ _BLAS_THREADING_SINGLE_THREADED = 1
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
+class _Abandoned:
+    """Hears a task's progress, and ends the task once nobody waits for it. Only threads share the flag."""
+
+    now = False
+
+    def __call__(self, _: tuple[Stage, ...]) -> None:
+        if self.now:
+            raise CancelledError
+
+
 def parallel_map(function: Callable[[T], R], items: Sequence[T], description: str) -> Iterator[R]:
     """`function` of each item, in order, with progress.
 
-    Work stops between items, so each should take well under a second. For a cluster, `function`
-    must pickle. A map inside another map's task runs in that task.
+    Work stops between items and wherever one tracks its progress. For a cluster, `function` must pickle.
+    A map inside another map's task runs in that task.
     """
     if _inside_task.get():
-        yield from map(function, items)
+        yield from map(function, track(items, len(items), description))
         return
-    _, jobs = get_active_backend()  # With `prefer`, this answers 1 whatever was configured.
-    run = Parallel(n_jobs=jobs or -1, prefer="threads", return_as="generator")
+    run, abandoned = Parallel(n_jobs=_jobs(), prefer="threads", return_as="generator"), _Abandoned()
     with one_blas_thread():
-        results = run(delayed(_task)(function, item) for item in items)
+        results = run(delayed(_task)(function, item, abandoned) for item in items)
         try:
             yield from track(results, len(items), description)
         finally:
+            abandoned.now = True
             # joblib warns of results that go unused, but stopping early is what the user asked for.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 results.close()
+
+
+def outer_map(function: Callable[[T], R], items: Sequence[T], description: str, light: bool) -> Iterator[R]:
+    """For items that split their own work. They are tasks themselves if `light` and enough for all workers.
+
+    Large tasks waste less time than small ones, but show less progress and are all in memory at once.
+    """
+    if light and not _inside_task.get() and 1 < effective_n_jobs(_jobs()) <= len(items):
+        return parallel_map(function, items, description)
+    return map(function, track(items, len(items), description))
+
+
+def _jobs() -> int:
+    _, jobs = get_active_backend()  # With `prefer`, this answers 1 whatever was configured.
+    return jobs or -1
 
 
 @contextmanager
@@ -65,10 +91,10 @@ def _one_accelerate_thread() -> Iterator[None]:
         accelerate.BLASSetThreading(before)
 
 
-def _task(function: Callable[[T], R], item: T) -> R:
+def _task(function: Callable[[T], R], item: T, abandoned: _Abandoned) -> R:
     token = _inside_task.set(True)
     try:
-        with reporting(None), _one_accelerate_thread():
+        with reporting(abandoned), _one_accelerate_thread():
             return function(item)
     finally:
         _inside_task.reset(token)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +29,14 @@ from nirfield_models.fitting.dataset import Dataset
 from nirfield_models.fitting.findings import factors, leaderboard, wavelengths
 from nirfield_models.fitting.fit import Fit
 from nirfield_models.fitting.prepared import Prepared
-from nirfield_models.fitting.training import fit_and_validate
+from nirfield_models.fitting.training import fit_and_validate, is_light
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.adulterants import Adulterant
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.limits import Limits
 from nirfield_models.frozen.model import Model
-from nirfield_models.progress import track
+from nirfield_models.parallel import outer_map
 
 _MOST_SOURCES = 20
 
@@ -83,9 +84,16 @@ def train(
     named = read_adulterants(
         adulterants or {}, [recipe.target for recipe in wanted if recipe.kind == "class"]
     )
-    steps = track(wanted, len(wanted), "Targets") if len(wanted) > 1 else wanted
-    heads = tuple(train_head(tables, recipe, named if recipe.kind == "class" else ()) for recipe in steps)
+    fit = partial(_train_target, tables, named)
+    light = all(is_light(recipe, sum(table.values.size for table in tables)) for recipe in wanted)
+    heads = tuple(outer_map(fit, wanted, "Targets", light) if len(wanted) > 1 else map(fit, wanted))
     return Training(Model(tuple(each.head for each in heads), name, description), heads)
+
+
+def _train_target(
+    tables: Sequence[SpectraTable], adulterants: Sequence[Adulterant], recipe: Recipe
+) -> TrainedHead:
+    return train_head(tables, recipe, adulterants if recipe.kind == "class" else ())
 
 
 def train_head(

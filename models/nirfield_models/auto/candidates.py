@@ -42,6 +42,8 @@ class Candidate(NamedTuple):
     #: For the rows that are judged, each from a fit without its group.
     predictions: Floats
     windows: Windows = ()
+    #: Whether it weighs bands by their relevance.
+    banded: bool = False
 
 
 def in_row_order(predictions: list[Array], folds: list[Mask]) -> Array:

@@ -8,7 +8,6 @@ from nirfield_models.preprocessing.treatments import NO_FILTER, Filter
 _SLOPE: Filter = (1, 17)
 _CURVATURE: Filter = (2, 17)
 _USUAL = (NO_FILTER, _SLOPE, (1, 7), _CURVATURE)
-_PUBLISHED = ("pls", "mw-pls", "opwc-pls", "mc-uve-pls", "mc-uve-spa", "mc-uve-spa-mw")
 
 
 @dataclass(frozen=True)
@@ -17,21 +16,18 @@ class Effort:
 
     #: Every method's. The first is none.
     filters: tuple[Filter, ...]
-    narrow_bands: tuple[Filter, ...] = ()
     multi_kernel: tuple[Filter, ...] = ()
     local: tuple[Filter, ...] = ()
-    #: The papers' calibrations that are tried where the lab values are nearly exact.
-    selections: tuple[str, ...] = ()
-    #: Whether those are tried on any data, and the papers' classifiers too.
+    #: Whether wavelengths are selected more finely where that promises to help.
+    selects: bool = False
+    #: Whether they are on any data, and all the papers' searches run in full.
     exhaustive: bool = False
 
 
 EFFORTS = {
     "quick": Effort((NO_FILTER, _SLOPE)),
-    "normal": Effort(_USUAL, (NO_FILTER,), (_SLOPE, _CURVATURE), (_SLOPE,), ("opwc-pls",)),
-    "thorough": Effort(
-        (*_USUAL, (0, 11), (1, 31), (2, 9), (2, 31)), _USUAL, _USUAL, _USUAL, _PUBLISHED, exhaustive=True
-    ),
+    "normal": Effort(_USUAL, (_SLOPE,), (_SLOPE,), selects=True),
+    "thorough": Effort((*_USUAL, (0, 11), (1, 31), (2, 9), (2, 31)), _USUAL, _USUAL, exhaustive=True),
 }
 
 

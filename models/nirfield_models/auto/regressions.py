@@ -12,7 +12,6 @@ from nirfield_models.auto.efforts import Effort
 from nirfield_models.auto.leaderboard import windows_of
 from nirfield_models.base import freeze
 from nirfield_models.frozen.steps import Chain
-from nirfield_models.methods import fit_method
 from nirfield_models.preprocessing.folding import folded
 from nirfield_models.preprocessing.treatments import Treatment
 from nirfield_models.progress import track
@@ -38,10 +37,12 @@ def judged_rows(data: SearchData) -> Indices:
 def processes(treatments: Sequence[Treatment], effort: Effort) -> Iterator[Method]:
     for treatment in treatments:
         yield partial(gaussian_process, [treatment], _BANDS)
-        if treatment.filter in effort.narrow_bands and not treatment.normalised:
-            yield partial(gaussian_process, [treatment], _NARROW_BANDS)
     if several := [each for each in treatments if each.filter in effort.multi_kernel]:
         yield partial(gaussian_process, several, 1)
+
+
+def narrow_bands(treatments: Sequence[Treatment]) -> Iterator[Method]:
+    return (partial(gaussian_process, [each], _NARROW_BANDS) for each in treatments if not each.normalised)
 
 
 def local_models(treatments: Sequence[Treatment], effort: Effort) -> Iterator[Method]:
@@ -53,7 +54,7 @@ def gaussian_process(treatments: Sequence[Treatment], bands: int, data: SearchDa
     step, predictions = fit_process(views, data.y, data.groups, data.seed)
     name = f"{len(views)} preprocessings" if views[1:] else treatments[0].name
     name += ", Gaussian process" + f" on {bands} bands" * (bands > 1)
-    return Candidate(name, step, predictions[judged_rows(data)])
+    return Candidate(name, step, predictions[judged_rows(data)], banded=bands > 1)
 
 
 def local_pls(treatment: Treatment, data: SearchData) -> Candidate:
@@ -62,24 +63,34 @@ def local_pls(treatment: Treatment, data: SearchData) -> Candidate:
     return Candidate(f"{treatment.name}, local PLS", step, fit.predictions_)
 
 
-def selections(names: Sequence[str], treatment: Treatment, data: SearchData) -> Iterator[Candidate]:
+def selections(exhaustive: bool, treatment: Treatment, data: SearchData) -> Iterator[Candidate]:
     """The papers' methods. They choose wavelengths by the lab values, so they choose again in every fold."""
+    from nirfield_models.selection import methods  # Loads Numba.
+
+    tried = {"OPWC-PLS": methods.opwc_pls, "coarse MW-PLS": methods.coarse_mw_pls}
+    if exhaustive:
+        tried |= {
+            "MW-PLS": methods.mw_pls,
+            "MC-UVE-PLS": methods.mc_uve_pls,
+            "MC-UVE-SPA": methods.mc_uve_spa,
+            "MC-UVE-SPA-MW": methods.mc_uve_spa_mw,
+        }
     X, y, folds = treatment.step(data.X), data.y, grouped_folds(data.groups, _FOLDS, data.seed)
     subsets = [folds != fold for fold in np.unique(folds)]
     varied = all(np.ptp(y[rows]) and np.ptp(X[rows], axis=0).any() for rows in subsets)
     if data.groups.max() + 1 < _FEWEST_TO_SELECT or not varied:
         return
-    for name in track(names, len(names), "Running the published searches"):
+    for name, method in track(tried.items(), len(tried), "Running the published searches"):
         predictions = np.empty(len(y))
         for rows in subsets:
-            fit = fit_method(name, X[rows], y[rows], data.groups[rows], treatment.breaks, data.seed)
+            fit = method(X[rows], y[rows], data.groups[rows], treatment.breaks, data.seed)
             predictions[~rows] = freeze(fit)(X[~rows])
-        fit, columns = fit_method(name, X, y, data.groups, treatment.breaks, data.seed), np.arange(X.shape[1])
+        fit, columns = method(X, y, data.groups, treatment.breaks, data.seed), np.arange(X.shape[1])
         for _, selector in fit.steps[:-1]:
             columns = columns[selector.step_.columns]
         windows = windows_of(columns, X.shape[1], treatment.breaks)
         yield Candidate(
-            f"{treatment.name}, {name.upper()}",
+            f"{treatment.name}, {name}",
             Chain((treatment.step, freeze(fit))),
             predictions[judged_rows(data)],
             tuple((int(treatment.edges[start]), int(treatment.edges[stop])) for start, stop in windows),

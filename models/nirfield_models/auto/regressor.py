@@ -11,7 +11,14 @@ from nirfield_models.auto.blend import blend_weights
 from nirfield_models.auto.candidates import Candidate, SearchData
 from nirfield_models.auto.efforts import Effort, effort_named
 from nirfield_models.auto.leaderboard import Entry
-from nirfield_models.auto.regressions import Method, judged_rows, local_models, processes, selections
+from nirfield_models.auto.regressions import (
+    Method,
+    judged_rows,
+    local_models,
+    narrow_bands,
+    processes,
+    selections,
+)
 from nirfield_models.base import UncertainRegressor
 from nirfield_models.frozen.gaussian_process import Ensemble, Posterior
 from nirfield_models.parallel import one_blas_thread, parallel_map
@@ -22,9 +29,8 @@ from nirfield_models.regression.core import rmse
 #: With more rows, the candidates are first compared on half as many, and only the best meet them all.
 _MANY_ROWS = 1500
 _SHORTLISTED_PROCESSES = 2
-#: A few wavelengths can beat the whole spectrum only where the lab values are nearly free of error:
-#: where the RMSECV is already under this share of their standard deviation.
-_NEARLY_EXACT = 0.05
+#: Finer selection is tried where weighing broad bands already cuts the RMSECV to this share.
+_FAR_BETTER = 0.6
 #: Past this many values, a selection costs more than all the rest.
 _MOST_VALUES_TO_SELECT = 150_000
 
@@ -80,10 +86,16 @@ def _search(data: SearchData, effort: Effort) -> list[Candidate]:
         local_methods = _shortlist(local_methods, data, 1)
     candidates = _fitted(global_methods + local_methods, data)
     affordable = len(data.y) * len(tried[0].edges) <= _MOST_VALUES_TO_SELECT
-    nearly_exact = min(map(rmse, _errors(candidates, data))) < _NEARLY_EXACT * data.y.std()
-    if effort.exhaustive or (affordable and nearly_exact):
-        candidates += selections(effort.selections, tried[0], data)
+    if effort.exhaustive or (effort.selects and affordable and _selection_promises(candidates, data)):
+        candidates += _fitted(list(narrow_bands(tried)), data)
+        candidates += selections(effort.exhaustive, tried[0], data)
     return candidates
+
+
+def _selection_promises(candidates: Sequence[Candidate], data: SearchData) -> bool:
+    errors = np.array([rmse(own) for own in _errors(candidates, data)])
+    unweighted = errors[[not each.banded for each in candidates]].min()
+    return bool(errors.min() < _FAR_BETTER * unweighted)
 
 
 def _shortlist(methods: list[Method], data: SearchData, count: int) -> list[Method]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from math import ceil
 
 import numpy as np
 
@@ -18,12 +20,16 @@ from nirfield_models.fitting.tasks.task import Task
 from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.records import Figures
 from nirfield_models.methods import Settings
-from nirfield_models.parallel import one_blas_thread
+from nirfield_models.parallel import one_blas_thread, outer_map
 from nirfield_models.progress import track
 from nirfield_models.words import some_of
 
 #: With fewer samples or groups, a third is too few to show that a model beats chance, and folds are cheap.
 _FEWEST_FOR_A_THIRD = 30
+#: Once so many samples or groups are held out, the error is known to about 2 %, and further folds are spared.
+_ENOUGH_HELD_OUT = 1200
+#: Fits on spectra of up to this many values are small enough to run side by side.
+_MOST_VALUES_SIDE_BY_SIDE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,34 +90,47 @@ def fit_and_validate(
 
 def _plan(data: Dataset, task: Task, settings: Settings) -> tuple[str, list[Mask]]:
     """The design in words, and the samples that each fold holds out."""
-    exhaustive = settings.effort in settings.methods[0].exhaustive
-    thirds = exhaustive and len(np.unique(data.groups)) >= _FEWEST_FOR_A_THIRD
+    groups = len(np.unique(data.groups))
+    thirds = settings.exhaustive and groups >= _FEWEST_FOR_A_THIRD
     folds = deal(data.groups, task.strata(data), 3 if thirds else 5, settings.seed)
     if thirds and not task.needs_every_fold:
         return "a held-out third", [folds == 0]
-    return f"{folds.max() + 1}-fold cross-validation", [folds == fold for fold in np.unique(folds)]
+    held_out = [folds == fold for fold in np.unique(folds)]
+    # With two, each fold's intervals and margins can come from the other.
+    needed = max(ceil(len(held_out) * _ENOUGH_HELD_OUT / groups), 2)
+    if needed < len(held_out):
+        return f"{needed} of {len(held_out)} cross-validation folds", held_out[:needed]
+    return f"{len(held_out)}-fold cross-validation", held_out
+
+
+def is_light(settings: Settings, values: int) -> bool:
+    """Whether a fit on spectra of so many `values` is quick and small enough to be one task."""
+    return not settings.exhaustive and values <= _MOST_VALUES_SIDE_BY_SIDE
 
 
 def _fit_all(
     data: Dataset, prepared: Prepared, held_out: Sequence[Mask], task: Task, settings: Settings
 ) -> tuple[Fit, list[Fold]]:
     """The fit on all of `data`, and one without each set of samples."""
-
-    def without(samples: Mask) -> Fit:
-        try:
-            return task.fit(prepare(data.subset(~samples), prepared.replicates), settings)
-        except ModelError as error:
-            raise ModelError(
-                "The data is too little to validate on. Measure more separate samples or groups, or hold out "
-                f"by sample. With {some_of(data.samples[samples])} held out, the rest could not be "
-                f"fitted: {error}"
-            ) from error
-
-    final, *others = [
-        task.fit(prepared, settings) if samples is None else without(samples)
-        for samples in track([None, *held_out], len(held_out) + 1, "Fitting and validating")
-    ]
+    fit = partial(_fit_without, data, prepared, task, settings)
+    light = is_light(settings, sum(own.scans.size for own in prepared.measurements))
+    final, *others = outer_map(fit, [None, *held_out], "Fitting and validating", light)
     return final, [Fold(fit, data.subset(samples)) for fit, samples in zip(others, held_out, strict=True)]
+
+
+def _fit_without(
+    data: Dataset, prepared: Prepared, task: Task, settings: Settings, samples: Mask | None
+) -> Fit:
+    if samples is None:
+        return task.fit(prepared, settings)
+    try:
+        return task.fit(prepare(data.subset(~samples), prepared.replicates), settings)
+    except ModelError as error:
+        raise ModelError(
+            "The data is too little to validate on. Measure more separate samples or groups, or hold out "
+            f"by sample. With {some_of(data.samples[samples])} held out, the rest could not be "
+            f"fitted: {error}"
+        ) from error
 
 
 def _across_instruments(

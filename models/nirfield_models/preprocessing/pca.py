@@ -27,8 +27,11 @@ def principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Float
     """The leading axes of the rows' span, in columns, and the singular value of each. At least one."""
     wide = len(rows) < rows.shape[1]
     gram = rows @ rows.T if wide else rows.T @ rows
-    first = max(0, len(gram) - (most or len(gram)))
-    eigenvalues, vectors = linalg.eigh(gram, subset_by_index=(first, len(gram) - 1), check_finite=False)
-    rank = max(1, int((eigenvalues > eigenvalues[-1] * 1e-14).sum()))
+    count = min(most or len(gram), len(gram))
+    if 8 * count < len(gram):  # Only then is finding a few quicker than finding all.
+        eigenvalues, vectors = linalg.eigh(gram, subset_by_index=(len(gram) - count, len(gram) - 1))
+    else:
+        eigenvalues, vectors = np.linalg.eigh(gram)
+    rank = max(1, int((eigenvalues[-count:] > eigenvalues[-1] * 1e-14).sum()))
     singular, vectors = np.sqrt(np.maximum(eigenvalues[::-1][:rank], 1e-200)), vectors[:, ::-1][:, :rank]
     return (rows.T @ vectors / singular if wide else vectors), singular

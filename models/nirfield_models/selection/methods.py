@@ -22,6 +22,12 @@ def mw_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int]
     return _fit([MWPLS(breaks=breaks, random_state=seed)], X, y, groups, seed)
 
 
+def coarse_mw_pls(
+    X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int
+) -> Pipeline:
+    return _fit([MWPLS(breaks=breaks, random_state=seed, steps=8)], X, y, groups, seed)
+
+
 def opwc_pls(X: Floats, y: Floats, groups: ArrayLike | None, breaks: Sequence[int], seed: int) -> Pipeline:
     return _fit([OPWC()], X, y, groups, seed)
 

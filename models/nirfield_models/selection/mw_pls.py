@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class MWPLS(Selector):
     Every window is validated by leave-one-out where that takes seconds. Unless `exhaustive`, more samples
     are validated in folds, and a search still too long takes starts and widths at a coarser stride. Both
     depend on the size of the data alone. No window crosses `breaks`, where a new stretch of the axis begins.
+    With `steps`, the window crosses the axis in so many, whatever the size of the data.
 
     Fitting sets `search_` (the best window and the map), `factors_`, `rmsecv_`, `folds_` (None for
     leave-one-out), `stride_`, and `shortcut_`: a sentence on those two, or None if the search was exhaustive.
@@ -33,11 +35,13 @@ class MWPLS(Selector):
         breaks: Sequence[int] = (),
         exhaustive: bool = False,
         random_state: int = 0,
+        steps: int | None = None,
     ) -> None:
         self.max_factors = max_factors
         self.breaks = breaks
         self.exhaustive = exhaustive
         self.random_state = random_state
+        self.steps = steps
 
     def _select(self, X: Floats, y: Floats, samples: Indices) -> Indices:
         require_at_least(1, max_factors=self.max_factors)
@@ -60,6 +64,9 @@ class MWPLS(Selector):
     def _affordable(self, X: Floats, y: Floats, samples: Indices) -> tuple[int | None, int]:
         # As many folds as lanes cost no more than one.
         folds = None if samples.max() < MOST_SAMPLES_LEFT_OUT_SINGLY else LANES
+        if self.steps is not None:
+            require_at_least(1, steps=self.steps)
+            return folds, ceil(X.shape[1] / self.steps)
         validation = CrossValidation.of(X, y, random_folds(samples, folds, self.random_state))
         share = max(SHARE_VALIDATED, 1 / validation.blocks)
 
