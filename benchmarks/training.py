@@ -1,53 +1,145 @@
-"""The time of a whole `nirfield train`, validation included."""
+"""The cost of a whole `nirfield train`, validation included, against release 0.1.0."""
 
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from benchmarks.common import DATA, print_table, seconds
-from nirfield_models.methods import method_names
+import numpy as np
+from distributed import LocalCluster
+from scipy.stats import gmean
 
-#: The property of each set that has the most values.
+import nirfield
+from benchmarks import release
+from benchmarks.common import DATA, load, print_table, seconds
+from nirfield_models import Spectra
+
 SETS = {
-    "corn m5": ("oil", "corn/m5.csv"),
-    "corn, three instruments": ("oil", "corn/m5.csv", "corn/mp5.csv", "corn/mp6.csv"),
-    "diesel": ("BP50", "diesel/nir.csv"),
-    "soil": ("Ciso", "soil/nir.csv"),
-    "emulsions, NIR and Raman": ("PUFA_fat", "emulsions/nir.csv", "emulsions/raman.csv"),
-    "sucrose": ("sucrose", "sucrose/nirscan.csv"),
-    "drinks": ("label", "drinks/nirscan.csv"),
-    "powders": ("label", "powders/nirscan.csv"),
-    "mayonnaise": ("label", "mayonnaise/nir.csv"),
-    "plastics, two instruments": ("label", "plastics/avantes.csv", "plastics/led.csv"),
+    "corn/m5": "oil",
+    "corn/mp5": "protein",
+    "diesel/nir": "BP50",
+    "soil/nir": "Ciso",
+    "emulsions/nir": "PUFA_fat",
+    "sucrose/nirscan": "sucrose",
+    "milk_weeks/transmittance": "fat",
+    "wheat_instruments/a1": "protein",
+    "drinks/nirscan": "label",
+    "powders/nirscan": "label",
+    "mayonnaise/nir": "label",
+    "plastics/avantes": "label",
+    "plastics/led": "label",
+    "cultivars/scio": "label",
 }
+DIESEL = ["BP50", "CN", "D4052", "FLASH", "FREEZE", "TOTAL", "VISC"]
 
 
-def training_time(name, *options):
-    target, *files = SETS[name]
-    data = [f"{Path(file).stem}={DATA / file}" for file in files]
+class Cost(NamedTuple):
+    cpu_s: float
+    wall_s: float
+    peak_mb: float
+    file_mb: float
+    verdict_ms: float
+
+
+def train(data, *options, released=False):
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "nirfield", "train", *data, "--target", target, "-o", "m", *options]
-        return (
-            f"{seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)):.1f} s"
+        command = [sys.executable, "-m", "nirfield", "train", data, "-o", "m.nirmodel", *options]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        environment, start = release.environment() if released else None, time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, env=environment, **quiet) as process:
+            usage = os.wait4(process.pid, 0)[2]
+        wall, path = time.perf_counter() - start, Path(folder, "m.nirmodel")
+        cpu, size = usage.ru_utime + usage.ru_stime, path.stat().st_size / 1e6
+        return Cost(cpu, wall, usage.ru_maxrss / 1024, size, verdict_ms(nirfield.load_model(path)))
+
+
+def verdict_ms(model):
+    mode = model.heads[0].inputs[0]
+    scans = Spectra(mode.axis, np.tile(mode.typical, (mode.replicates, 1)), ["one"] * mode.replicates)
+    return 1000 * seconds(lambda: list(model.predict(scans)), repeats=5)
+
+
+def real_sets():
+    gains = []
+    for name, target in SETS.items():
+        now, then = (train(DATA / f"{name}.csv", "--target", target, released=r).cpu_s for r in (False, True))
+        gains.append(then / now)
+        yield name, f"{now:.1f}", f"{then / now:.1f}"
+    yield "Geometric mean", "", f"{gmean(gains):.1f}"
+    now = train(DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL)).cpu_s
+    then = sum(train(DATA / "diesel/nir.csv", "--target", target, released=True).cpu_s for target in DIESEL)
+    yield "diesel/nir, seven properties", f"{now:.1f}", f"{then / now:.1f}"
+
+
+def soils():
+    axis, X, columns = load("soil/nir.csv")
+    known = columns["Ciso"] != ""
+    return axis, X[known], columns["Ciso"][known].astype(float)
+
+
+def write(path, samples, targets, axis, X):
+    header = ",".join(["sample", "t", *(f"{point:.8g}" for point in axis)])
+    np.savetxt(path, np.column_stack([samples, targets, X]), "%.6g", ",", header=header, comments="")
+    return path
+
+
+def mixed_soils(path, count):
+    """Simulated: each sample mixes three real soils."""
+    (axis, X, y), rng = soils(), np.random.default_rng(0)
+    parts, shares = rng.integers(len(y), size=(3, count)), rng.dirichlet([0.5] * 3, count).T
+    values = (shares * y[parts]).sum(axis=0) + rng.normal(0, 0.05, count)
+    spectra = sum(share[:, None] * X[part] for share, part in zip(shares, parts, strict=True))
+    return write(path, np.arange(count), values, axis, spectra + rng.normal(0, 1e-4, spectra.shape))
+
+
+def soil_classes(path, count, points=234):
+    """Simulated: ten triplicates of each of so many real soils, each with a little of another."""
+    (axis, X, _), rng = soils(), np.random.default_rng(0)
+    classes, grid = np.arange(count).repeat(10), np.linspace(axis[0], axis[-1], points)
+    mixed = 0.85 * X[classes] + 0.15 * X[rng.integers(len(X), size=len(classes))]
+    scans = np.array([np.interp(grid, axis, row) for row in mixed]).repeat(3, axis=0)
+    scans += rng.normal(0, 1e-3, scans.shape)
+    return write(path, np.arange(len(classes)).repeat(3), classes.repeat(3), grid, scans)
+
+
+def large_sets(folder):
+    cases = [
+        ("20,000 x 700", mixed_soils, 20_000, "quantity", "pls"),
+        ("300 classes", soil_classes, 300, "class", "finlda-knn"),
+    ]
+    for name, make, size, kind, method in cases:
+        half, whole = (
+            train(make(folder / "t.csv", n), "--target=t", f"--kind={kind}") for n in (size // 2, size)
         )
+        simple = train(folder / "t.csv", "--target=t", f"--method={method}", released=True)
+        yield large_row(
+            name, whole, f"{whole.cpu_s / simple.cpu_s:.1f} x {method}", f"{whole.cpu_s / half.cpu_s:.1f}"
+        )
+    fine = train(soil_classes(folder / "t.csv", 3, 50_000), "--target=t", "--kind=class")
+    yield large_row("3 classes x 50,000 points", fine, "", "")
+
+
+def large_row(name, cost, *ratios):
+    return name, f"{cost.cpu_s:.0f}", *ratios, *(f"{figure:.0f}" for figure in cost[2:])
+
+
+def workers():
+    job = [DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL[:4])]
+    yield "One thread", f"{train(*job, '--jobs=1').wall_s:.1f}"
+    yield "Two threads", f"{train(*job, '--jobs=2').wall_s:.1f}"
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield "Two Dask workers", f"{train(*job, f'--scheduler={cluster.scheduler_address}').wall_s:.1f}"
 
 
 if __name__ == "__main__":
-    training_time("corn m5", "--method", "mc-uve-spa")  # Compiles the kernels, if they are not cached.
-    print_table(
-        "auto",
-        ["Set", "quick", "normal"],
-        (
-            [name, *(training_time(name, "--effort", effort) for effort in ("quick", "normal"))]
-            for name in SETS
-        ),
-    )
-    print_table(
-        "The named methods",
-        ["Method", "diesel", "soil"],
-        (
-            [m, *(training_time(name, "--method", m) for name in ("diesel", "soil"))]
-            for m in method_names("quantity")
-        ),
-    )
+    for released in (False, True):  # Compiles the kernels, if they are not cached.
+        train(DATA / "corn/m5.csv", "--target", "oil", released=released)
+        train(DATA / "mayonnaise/nir.csv", "--target", "label", released=released)
+    print_table("The default", ["Set", "CPU seconds", "Times faster than 0.1.0"], real_sets())
+    with TemporaryDirectory() as folder:
+        header = ["Simulated", "CPU seconds", "Against 0.1.0", "Against half the data", "Peak MB", "File MB"]
+        print_table("Large sets", [*header, "Verdict, ms"], large_sets(Path(folder)))
+    print_table("Four properties of diesel", ["Workers", "Seconds"], workers())

@@ -33,6 +33,8 @@ from nirfield_models.voting.modes import Mode
 _FOLDS = 5
 #: Once so many measurements are held out, further folds change no choice.
 _ENOUGH_JUDGED = 500
+#: The kernels meet about so many rows in all: on a large set, only the treatments that suit LDA best.
+_KERNEL_ROWS = 8000
 
 
 class AutoClassifier(StepClassifier):
@@ -122,10 +124,15 @@ def _search_mode(data: SearchData, mode: int, effort: Effort, folds: list[Mask])
     candidates: list[Candidate] = []
     for method in (shrinkage_ldas, kernel_ridges, *[discriminant_neighbours] * effort.exhaustive):
         fit = partial(ScoreSpace.candidates, method=method, folds=folds)
-        candidates += chain.from_iterable(parallel_map(fit, spaces, "Trying methods"))
+        by_space = list(parallel_map(fit, spaces, "Trying methods"))
+        candidates += chain.from_iterable(by_space)
         contenders = mode_contenders(candidates, truth, mode, data.X.shape[1])
         if contenders[0].hits.all():
             break
+        if not effort.exhaustive:
+            hits = [max(np.sum(c.predictions.argmax(axis=1) == truth) for c in own) for own in by_space]
+            best = np.argsort(np.negative(hits), kind="stable")[: max(_KERNEL_ROWS // len(data.y), 2)]
+            spaces = [spaces[index] for index in np.sort(best)]
     return contenders
 
 

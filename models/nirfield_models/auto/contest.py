@@ -12,15 +12,12 @@ from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.auto.blend import blend_weights, blended
 from nirfield_models.auto.candidates import Candidate
 from nirfield_models.auto.leaderboard import Entry, Windows
-from nirfield_models.frozen.blends import Highest, Softmax
+from nirfield_models.frozen.blends import Highest
 from nirfield_models.frozen.panel import Voter, tally
 from nirfield_models.frozen.steps import Chain
 
 #: The best single candidates of each mode that may sit on a panel, beside its average.
 _SINGLE_VOTERS = 2
-_SHARPNESSES = 2.0 ** np.arange(-2, 8.1, 0.5)
-#: In the log likelihood: one standard error of the sharpness.
-_NEARLY_AS_LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +60,9 @@ class Contender:
 def mode_contenders(
     candidates: Sequence[Candidate], truth: Indices, mode: int, points: int
 ) -> list[Contender]:
-    """One mode's average, and then each of its candidates alone."""
-    softmaxes = [_calibrated(candidate.predictions, truth) for candidate in candidates]
-    probabilities = np.array(
-        [softmax(c.predictions) for softmax, c in zip(softmaxes, candidates, strict=True)]
-    )
-    steps = [
-        Chain((candidate.step, softmax)) for softmax, candidate in zip(softmaxes, candidates, strict=True)
-    ]
+    """One mode's average, and then each of its candidates alone. They give probabilities."""
+    probabilities = np.array([candidate.predictions for candidate in candidates])
+    steps = [candidate.step for candidate in candidates]
     errors = (probabilities - np.eye(probabilities.shape[2])[truth]).reshape(len(candidates), -1)
 
     def contender(name: str, weights: Floats, members: tuple[Contender, ...] = ()) -> Contender:
@@ -93,19 +85,6 @@ def mode_contenders(
     weights = blend_weights(errors)
     members = tuple(alone[index] for index in np.flatnonzero(weights))
     return [contender(f"average of {len(members)}", weights, members) if members[1:] else members[0], *alone]
-
-
-def _calibrated(scores: Floats, truth: Indices) -> Softmax:
-    """The least sharpness that is nearly the likeliest, which keeps it finite when every name is right."""
-    gaps = scores - scores.max(axis=1, keepdims=True)
-    sharpnesses = _SHARPNESSES / max(-np.median(np.partition(gaps, -2)[:, -2]), -1e-6 * gaps.min(), 1e-100)
-    likelihoods = np.empty(len(sharpnesses))
-    for index, sharpness in enumerate(sharpnesses):
-        odds = np.exp(np.maximum(sharpness * gaps, -50))
-        # The floor allows for a wrong label, which would otherwise blunt every answer.
-        floor = 1 / (len(truth) * scores.shape[1])
-        likelihoods[index] = np.log(odds[np.arange(len(truth)), truth] / odds.sum(axis=1) + floor).sum()
-    return Softmax(float(sharpnesses[np.argmax(likelihoods >= likelihoods.max() - _NEARLY_AS_LIKELY)]))
 
 
 def fusions(by_mode: Sequence[Sequence[Contender]]) -> Iterator[Contender]:

@@ -1,4 +1,4 @@
-"""The methods that the search tries for classes. Each candidate gives one score a class."""
+"""The methods that the search tries for classes. Each gives one score a class."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from nirfield_models.auto.candidates import Candidate, SearchData, in_row_order
 from nirfield_models.discriminant.finlda import FiNLDA
 from nirfield_models.discriminant.lda import INLDA, LDA
 from nirfield_models.discriminant.scatter import crisp
+from nirfield_models.frozen.blends import Softmax
 from nirfield_models.frozen.distances import Nearness
 from nirfield_models.frozen.gaussian_process import MaternKernel
 from nirfield_models.frozen.steps import Affine, Chain, Step, Take
@@ -30,9 +31,13 @@ _SHRINKAGES = (0.1, 3e-3, 1e-4, 3e-6)
 _KERNEL_SHRINKAGE = 0.02
 #: Length scales, over the root mean square distance between two spectra, each with its penalty.
 _KERNELS = {"narrow": (0.5, 0.2), "wide": (1.5, 0.005)}
-#: With more rows, only this many carry a kernel (Nyström's method), so the time grows as the rows do.
-MOST_LANDMARKS = 1500
+#: With more rows, only some landmarks carry a kernel (Nyström's method), so the time grows as the rows do.
+MOST_ROWS_IN_FULL, LANDMARKS = 1500, 900
 _PAPER_COMPONENTS = 20
+#: Over the usual lead of the highest score.
+_SHARPNESSES = 2.0 ** np.arange(-2, 8.1, 0.5)
+#: In the log likelihood: one standard error of the sharpness.
+_NEARLY_AS_LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +56,16 @@ class ScoreSpace:
         return cls(treatment.name, projection, replace(data, X=projection(data.X), scans=components.scores))
 
     def candidates(self, method: ClassMethod, folds: list[Mask]) -> list[Candidate]:
-        """Fitted on all rows, with predictions for those that `folds` hold out."""
+        """Fitted on all rows, with class probabilities for those that `folds` hold out."""
         by_fold = [
             [step(self.data.X[fold]) for step in method(self.data.only(~fold)).values()] for fold in folds
         ]
-        return [
-            Candidate(f"{self.name}, {name}", Chain((self.projection, step)), in_row_order(scores, folds))
-            for (name, step), *scores in zip(method(self.data).items(), *by_fold, strict=True)
-        ]
+        truth, candidates = self.data.y[np.any(folds, axis=0)], []
+        for (name, step), *parts in zip(method(self.data).items(), *by_fold, strict=True):
+            softmax = _calibrated(scores := in_row_order(parts, folds), truth)
+            chain = Chain((self.projection, step, softmax))
+            candidates.append(Candidate(f"{self.name}, {name}", chain, softmax(scores)))
+        return candidates
 
 
 def shrinkage_ldas(data: SearchData) -> dict[str, Step]:
@@ -78,7 +85,8 @@ def kernel_ridges(data: SearchData) -> dict[str, Step]:
     matrix = axes / np.sqrt(variances + _KERNEL_SHRINKAGE * typical)
     whitening = Affine(matrix, -data.X.mean(axis=0) @ matrix)
     rows, indicators = whitening(data.X), crisp(data.y)
-    landmarks, shares = some_rows(len(rows), MOST_LANDMARKS, data.seed), indicators.mean(axis=0)
+    landmarks = some_rows(len(rows), LANDMARKS if len(rows) > MOST_ROWS_IN_FULL else len(rows), data.seed)
+    shares = indicators.mean(axis=0)
     ridges: dict[str, Step] = {}
     for name, (length, penalty) in _KERNELS.items():
         scale = np.full(rows.shape[1], np.sqrt(5 / 2 / (rows.var(axis=0).sum() or 1)) / length)
@@ -96,6 +104,16 @@ def discriminant_neighbours(data: SearchData) -> dict[str, Step]:
         projection = Chain((leading, discriminant.fit(leading(data.scans), data.y[data.owners]).step_))
         pipelines[f"{name} + 3-NN"] = Chain((projection, Nearness(projection(data.X), data.y, 3)))
     return pipelines
+
+
+def _calibrated(scores: Floats, truth: Indices) -> Softmax:
+    """The least sharpness that is nearly the likeliest, which keeps it finite when every name is right."""
+    gaps = scores - scores.max(axis=1, keepdims=True)
+    sharpnesses = _SHARPNESSES / max(-np.median(np.partition(gaps, -2)[:, -2]), -1e-6 * gaps.min(), 1e-100)
+    odds = np.exp(np.maximum(np.multiply.outer(sharpnesses, gaps), -50), dtype=np.float32)
+    # The floor allows for a wrong label, which would otherwise blunt every answer.
+    likelihoods = np.log(odds[:, np.arange(len(truth)), truth] / odds.sum(axis=2) + 1 / gaps.size).sum(axis=1)
+    return Softmax(float(sharpnesses[np.argmax(likelihoods >= likelihoods.max() - _NEARLY_AS_LIKELY)]))
 
 
 def _scatter(data: SearchData) -> tuple[Floats, Floats, Floats, float]:

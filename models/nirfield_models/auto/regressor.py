@@ -93,9 +93,9 @@ def _search(data: SearchData, effort: Effort) -> list[Candidate]:
 
 
 def _selection_promises(candidates: Sequence[Candidate], data: SearchData) -> bool:
-    errors = np.array([rmse(own) for own in _errors(candidates, data)])
-    unweighted = errors[[not each.banded for each in candidates]].min()
-    return bool(errors.min() < _FAR_BETTER * unweighted)
+    errors = [rmse(own) for own in _errors(candidates, data)]
+    unweighted = [error for error, each in zip(errors, candidates, strict=True) if not each.banded]
+    return min(errors) < _FAR_BETTER * min(unweighted, default=0.0)
 
 
 def _shortlist(methods: list[Method], data: SearchData, count: int) -> list[Method]:

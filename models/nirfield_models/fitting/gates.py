@@ -1,9 +1,8 @@
 """Fitting gates, with limits from measurements that were held out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from scipy import linalg, stats
@@ -13,6 +12,7 @@ from nirfield_models.errors import ModelError
 from nirfield_models.fitting.dataset import Measurements
 from nirfield_models.frozen.gate import Boundary, Gate, Level, Residual, Shape
 from nirfield_models.frozen.steps import Affine, Chain, Standardise
+from nirfield_models.preprocessing.axis import binning
 from nirfield_models.preprocessing.pca import principal_axes
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
 from nirfield_models.splits import group_means, grouped_folds
@@ -42,16 +42,17 @@ def fit_class_gate(
     Like every gate, it comes with its outer limit: the distance that a tenth as many genuine samples pass.
     """
     points = measurements.scans.shape[2]
-    bins, breaks = binning(points, measurements.breaks, _MOST_POINTS)
+    bins, breaks = binning(measurements.breaks, points, _MOST_POINTS)
+    identity = np.eye(bins.count)
     views = {
-        aspect: SavitzkyGolay(window, 2, 1, breaks).fit_transform(bins)[:, :: window // 5]
+        aspect: SavitzkyGolay(window, 2, 1, breaks).fit_transform(identity)[:, :: window // 5]
         for aspect, window in _DERIVATIVE_WINDOWS.items()
-        if bins.shape[1] >= 2 * window
-    } or {"shape": bins}
+        if bins.count >= 2 * window
+    } or {"shape": identity}
     # SNV would leave nothing of two points.
     step = Shape if points > 2 else partial(Affine, offset=np.zeros(points))
     views = {aspect: view - view.mean(axis=0) * (step is Shape) for aspect, view in views.items()}
-    scans = np.concatenate(measurements.scans)
+    scans = np.concatenate(bins(measurements.scans))
     viewed = {
         aspect: step(view)(scans).reshape(*measurements.scans.shape[:2], -1) for aspect, view in views.items()
     }
@@ -61,7 +62,9 @@ def fit_class_gate(
         for aspect, view in views.items():
             whitening, centres = _mahalanobis(viewed[aspect][kept], classes[kept])
             boundaries.append(
-                Boundary(aspect, step(view @ whitening), centres @ whitening, np.ones(len(centres)))
+                Boundary(
+                    aspect, Chain((bins, step(view @ whitening))), centres @ whitening, np.ones(len(centres))
+                )
             )
         return boundaries
 
@@ -94,14 +97,6 @@ def fit_quantity_gate(measurements: Measurements, rejection: float, seed: int) -
         shapes, measurements, np.zeros(len(means), np.intp), rejection, seed
     )
     return Gate(boundaries), outer_limit
-
-
-def binning(points: int, breaks: Sequence[int], most: int) -> tuple[Floats, tuple[int, ...]]:
-    """A matrix that averages neighbouring points, never across a break, and the breaks among the bins."""
-    size = -(-points // most)
-    starts = np.concatenate([np.arange(a, b, size) for a, b in pairwise([0, *breaks, points])])
-    members = np.searchsorted(starts, np.arange(points), side="right")[:, None] - 1 == np.arange(len(starts))
-    return members / members.sum(axis=0), tuple(np.searchsorted(starts, breaks).tolist())
 
 
 def _mahalanobis(scans: Floats, classes: Indices) -> tuple[Floats, Floats]:

@@ -8,9 +8,9 @@ from scipy import linalg
 
 from nirfield_models.arrays import Floats
 from nirfield_models.fitting.dataset import Measurements
-from nirfield_models.fitting.gates import binning
 from nirfield_models.frozen.steps import Affine, Snv
 from nirfield_models.frozen.witness import Witness
+from nirfield_models.preprocessing.axis import binning
 from nirfield_models.preprocessing.savitzky_golay import SavitzkyGolay
 from nirfield_models.splits import group_indices, group_means
 
@@ -30,8 +30,7 @@ class _Ridge(NamedTuple):
 
 
 def fit_witness(data: Measurements, y: Floats) -> Witness:
-    averages, breaks = binning(data.means.shape[1], data.breaks, _MOST_POINTS)
-    bins = Affine(averages, np.zeros(()))
+    bins, breaks = binning(data.breaks, data.means.shape[1], _MOST_POINTS)
     samples = group_indices(data.samples, len(y))
     X, y = group_means(bins(data.means), samples), group_means(y, samples)
     identity = np.eye(X.shape[1])

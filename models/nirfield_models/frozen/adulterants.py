@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from nirfield_models.arrays import Floats, Indices, Mask
+from nirfield_models.frozen.bins import Bins
 from nirfield_models.frozen.gate import Gate
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.spectra import Spectra
@@ -78,8 +79,8 @@ class AdulterantTests(Part, tag="adulterant_tests"):
     names: tuple[str, ...]
     means: tuple[Floats, ...]
     named: tuple[Adulterant, ...]
-    #: By mode, the matrix that averages neighbouring points. `weights` are for all modes' bins side by side.
-    bins: tuple[Floats, ...]
+    #: One for each mode. `weights` are for all modes' bins side by side.
+    bins: tuple[Bins, ...]
     #: Indices into `names`.
     tested: Indices
     weights: Floats
@@ -97,11 +98,11 @@ class AdulterantTests(Part, tag="adulterant_tests"):
     def read(self, spectra: Sequence[Floats], classes: Indices) -> Floats:
         """One row a sample, one column for each test of its class."""
         readings, order = -self.offsets[classes], np.argsort(classes, kind="stable")
-        ends = np.cumsum([bins.shape[1] for bins in self.bins])[:-1]
+        ends = np.cumsum([bins.count for bins in self.bins])[:-1]
         for rows in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1) if len(order) else ():
             by_mode = np.split(self.weights[classes[rows[0]]].T, ends)
             for X, bins, weights in zip(spectra, self.bins, by_mode, strict=True):
-                readings[rows] += X[rows] @ (bins @ weights)
+                readings[rows] += bins(X[rows]) @ weights
         return readings
 
     def changes(self, classes: Indices, tests: Indices) -> list[Floats]:

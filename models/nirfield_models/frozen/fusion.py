@@ -44,19 +44,18 @@ class Member(Part, tag="member"):
 
         def block(rows: slice) -> Floats:
             some = X[rows]
-            values = self.step(some)
-            linear, scales = self._witnessed(some, values)
+            values, deviations = self.step.with_deviation(some)
+            linear, scales = self._witnessed(some, values, deviations)
             return np.column_stack(
                 [values, linear, scales, self.leverage.distances(some), *self.gate.distances(some)]
             )
 
         return in_blocks(block, X.shape)
 
-    def _witnessed(self, X: Floats, values: Floats) -> tuple[Floats, Floats]:
+    def _witnessed(self, X: Floats, values: Floats, deviations: Floats | None) -> tuple[Floats, Floats]:
         usual = np.ones(len(X))
         if self.witness is None:
             return values, usual
-        deviations = self.step.deviation(X)
         variances = usual if deviations is None else (deviations / max(self.rmsecv, 1e-100)) ** 2
         return self.witness(X, values, variances)
 

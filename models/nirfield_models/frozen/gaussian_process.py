@@ -50,13 +50,13 @@ class Posterior(Step, tag="gaussian_process"):
     def __call__(self, X: Floats) -> Floats:
         return in_blocks(lambda rows: self._terms(X[rows]) @ self.weights, (len(X), len(self.weights)))
 
-    def deviation(self, X: Floats) -> Floats:
-        return in_blocks(lambda rows: self._deviation(self._terms(X[rows])), (len(X), len(self.weights)))
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats]:
+        def of_rows(rows: slice) -> Floats:
+            terms = self._terms(X[rows])
+            return np.column_stack([terms @ self.weights, np.vecdot(terms @ self.covariance, terms)])
 
-    def _deviation(self, terms: Floats) -> Floats:
-        variances = self.baseline + np.vecdot(terms @ self.covariance, terms)
-        deviations: Floats = np.sqrt(np.maximum(variances, self.noise))
-        return deviations
+        means, forms = in_blocks(of_rows, (len(X), len(self.weights))).T
+        return means, np.sqrt(np.maximum(self.baseline + forms, self.noise))
 
     def _terms(self, X: Floats) -> Floats:
         scores = [kernel.projection(X) for kernel in self.kernels]
@@ -80,13 +80,13 @@ class Ensemble(Step, tag="ensemble"):
         return (self.process, *self.others)
 
     def __call__(self, X: Floats) -> Floats:
-        return self.weights @ self._estimates(X)
+        means: Floats = self.weights @ np.array([step(X) for step in self.steps])
+        return means
 
-    def deviation(self, X: Floats) -> Floats:
-        estimates = self._estimates(X)
-        disagreement = self.weights @ np.square(estimates - self.weights @ estimates)
-        deviations: Floats = np.sqrt(np.square(self.scale * self.process.deviation(X)) + disagreement)
-        return deviations
-
-    def _estimates(self, X: Floats) -> Floats:
-        return np.array([step(X) for step in self.steps])
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats]:
+        own, deviations = self.process.with_deviation(X)
+        estimates = np.array([own, *(step(X) for step in self.others)])
+        means = self.weights @ estimates
+        return means, np.sqrt(
+            np.square(self.scale * deviations) + self.weights @ np.square(estimates - means)
+        )

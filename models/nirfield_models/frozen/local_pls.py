@@ -26,10 +26,11 @@ class LocalRegression(Step, tag="local_pls"):
     shares: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        return self._fits(X)[:, 0] @ self.shares
+        return self.with_deviation(X)[0]
 
-    def deviation(self, X: Floats) -> Floats:
-        return np.sqrt(self._fits(X)[:, 1] @ self.shares)
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats]:
+        estimates, variances = (self._fits(X) @ self.shares).T
+        return estimates, np.sqrt(variances)
 
     def _fits(self, X: Floats) -> Floats:
         def of_rows(rows: slice) -> Floats:

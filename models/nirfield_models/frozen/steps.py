@@ -19,9 +19,12 @@ class Step(Part):
         """For a step that names classes: how strongly each row speaks for each, as shares of 1."""
         raise NotImplementedError
 
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats | None]:
+        """For a regression: its estimates and, if it knows them, their predictive standard deviations."""
+        return self(X), None
+
     def deviation(self, X: Floats) -> Floats | None:
-        """For a regression that knows how uncertain it is: each row's predictive standard deviation."""
-        return None
+        return self.with_deviation(X)[1]
 
 
 def in_blocks(of_rows: Callable[[slice], Array], shape: tuple[int, ...]) -> Array:
@@ -44,8 +47,8 @@ class Chain(Step, tag="chain"):
     def then(self, step: Step) -> Step:
         return Chain((*self.steps, step)) if self.steps else step
 
-    def deviation(self, X: Floats) -> Floats | None:
-        return self.steps[-1].deviation(Chain(self.steps[:-1])(X))
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats | None]:
+        return self.steps[-1].with_deviation(Chain(self.steps[:-1])(X))
 
 
 class Take(Step, tag="take"):
@@ -83,8 +86,9 @@ class Corrected(Step, tag="corrected"):
     def __call__(self, X: Floats) -> Floats:
         return self.slope * self.step(X) + self.intercept
 
-    def deviation(self, X: Floats) -> Floats | None:
-        return self.step.deviation(X)
+    def with_deviation(self, X: Floats) -> tuple[Floats, Floats | None]:
+        estimates, deviations = self.step.with_deviation(X)
+        return self.slope * estimates + self.intercept, deviations
 
 
 class Snv(Step, tag="snv"):

@@ -46,7 +46,7 @@ def _width_after(step: Step, points: int) -> int:
         case Take():
             return len(step.columns)
         case Bins():
-            return len(step.edges) - 1
+            return step.count
     return points
 
 

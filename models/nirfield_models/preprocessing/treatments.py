@@ -44,7 +44,7 @@ def treatments(X: Floats, breaks: Sequence[int], filters: Sequence[Filter]) -> l
     No filters at all give just the spectra as they are.
     """
     bins, breaks = binning(breaks, X.shape[1], MOST_POINTS)
-    points = len(bins.edges) - 1
+    points = bins.count
     binned = (bins,) * (points < X.shape[1])
     found: dict[str, Treatment] = {}
     for derivative, width in filters or [NO_FILTER]:

@@ -60,6 +60,17 @@ def brands(milk):
     return train(milk, "label", method="lda-knn")
 
 
+def test_auto_shows_its_leaderboards_figures_and_what_it_reads(read, milk):
+    training = train(milk, "fat", effort="quick")
+    page = read(model_report(training))
+    rows = training.model.head().provenance["leaderboard"]
+    chosen = page.text.partition("How the model was chosen")[2]
+    assert len(rows) >= 4
+    assert all(row["name"] in chosen and f"{row['score']:.3g}" in chosen for row in rows)
+    assert training.validation.figures["rmsep"] < 0.2 * training.validation.figures["rmsep_of_mean"]
+    assert "Coefficients and band relevance" in page.charts
+
+
 @pytest.mark.parametrize("method", method_names())
 def test_each_method_shows_its_figures_and_says_that_they_flatter(read, milk, method):
     training = train(milk, "label" if "knn" in method else "fat", method=method, effort="quick")

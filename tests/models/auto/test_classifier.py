@@ -62,7 +62,8 @@ def test_a_very_fine_axis_is_binned():
 
 @pytest.mark.parametrize("landmarks", [150, 60])
 def test_classes_that_no_plane_parts(monkeypatch, landmarks):
-    monkeypatch.setattr(discriminants, "MOST_LANDMARKS", landmarks)
+    monkeypatch.setattr(discriminants, "MOST_ROWS_IN_FULL", landmarks)
+    monkeypatch.setattr(discriminants, "LANDMARKS", landmarks)
     X = np.random.default_rng(0).uniform(-1, 1, (400, 2))
     y = np.where(X.prod(axis=1) > 0, "alike", "opposed")
     assert AutoClassifier("quick").fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.9

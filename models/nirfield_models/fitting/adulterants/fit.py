@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from nirfield_models.arrays import Floats, Indices, Mask
 from nirfield_models.fitting.adulterants import limits
 from nirfield_models.fitting.adulterants.least_squares import View, in_each_view, views_of
 from nirfield_models.fitting.adulterants.sources import Source, named_source
 from nirfield_models.fitting.dataset import Measurements
-from nirfield_models.fitting.gates import binning
 from nirfield_models.frozen.adulterants import BASES, Adulterant, AdulterantTests, gate_distances
+from nirfield_models.frozen.bins import Bins
 from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.judges.classes import Classifier
+from nirfield_models.preprocessing.axis import binning
 from nirfield_models.splits import group_means
 
 _MOST_UNASKED = 10
@@ -113,11 +113,11 @@ class _Fitter:
         self.bins, self._views = _views(measurements, thorough)
         self._first, self._sources = measurements[0], sources
         self._most = (_MOST_SCANS if thorough else _MOST_SCANS_UNASKED) // self._first.scans.shape[1]
-        self._scans = [own.scans @ matrix for own, matrix in zip(measurements, self.bins, strict=True)]
-        binned, shown = block_diag(*self.bins), [source.shown for source in sources]
-        self.means = means @ binned
-        self._pure = np.array([source.pure for source in sources]) @ binned
-        self._added = [source.added(means) @ binned for source in sources]
+        self._scans = [bins(own.scans) for own, bins in zip(measurements, self.bins, strict=True)]
+        binned, shown = Bins.side_by_side(self.bins), [source.shown for source in sources]
+        self.means = binned(means)
+        self._pure = binned(np.array([source.pure for source in sources]))
+        self._added = [binned(source.added(means)) for source in sources]
         self._shown = np.array([added[rows] for added, rows in zip(self._added, shown, strict=True)])
         self._levels = np.array([source.levels[rows] for source, rows in zip(sources, shown, strict=True)])
 
@@ -168,11 +168,11 @@ def _tested(judge: Classifier, means: Sequence[Floats], names: Sequence[str]) ->
     return np.hstack([named, unasked]), np.hstack(active)
 
 
-def _views(measurements: Sequence[Measurements], thorough: bool) -> tuple[tuple[Floats, ...], list[View]]:
+def _views(measurements: Sequence[Measurements], thorough: bool) -> tuple[tuple[Bins, ...], list[View]]:
     bins, breaks = zip(
-        *(binning(own.scans.shape[2], own.breaks, _MOST_BINS) for own in measurements), strict=True
+        *(binning(own.breaks, own.scans.shape[2], _MOST_BINS) for own in measurements), strict=True
     )
-    edges = pairwise(accumulate((matrix.shape[1] for matrix in bins), initial=0))
+    edges = pairwise(accumulate((own.count for own in bins), initial=0))
     return bins, [
         view
         for mode, ends in enumerate(edges)
