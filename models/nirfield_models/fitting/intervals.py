@@ -21,6 +21,8 @@ _POOLED_WEIGHT = 8.0
 #: Degrees of freedom that a calibration uses up. A few samples that happen to be alike validate each other
 #: too well, and are the ones whose model is accepted.
 _SPENT = 6
+#: A smaller group's own error is mostly chance.
+_FEWEST_IN_A_BATCH = 20
 
 
 def with_intervals(
@@ -107,7 +109,18 @@ def fit_interval(
     # Among few independent errors that quantile is too small, so Student's is the least.
     freedom = max(min(_degrees_of_freedom(ratios, samples, groups), samples - spent), 1)
     student = stats.t.ppf((1 + COVERAGE) / 2, freedom) * rmse(ratios) if freedom < 100 else 0
-    return Interval(typical.levels, typical.half_widths * max(conformal, student))
+    return Interval(
+        typical.levels, typical.half_widths * max(conformal * _worst_group(ratios, groups), student)
+    )
+
+
+def _worst_group(errors: Floats, groups: Indices) -> float:
+    """How much more a bad batch errs than all together. The interval is for the next one, not the average."""
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    each = np.sqrt(np.bincount(members, errors**2) / sizes)[sizes >= _FEWEST_IN_A_BATCH]
+    if not len(each) or not errors.any():
+        return 1.0
+    return max(float(np.quantile(each, min(1.0, COVERAGE * (1 + 1 / len(each))))) / rmse(errors), 1.0)
 
 
 def _degrees_of_freedom(errors: Floats, samples: int, groups: Indices) -> float:
