@@ -12,10 +12,9 @@ import numpy as np
 from distributed import LocalCluster
 from scipy.stats import gmean
 
-import nirfield
 from benchmarks import release
 from benchmarks.common import DATA, load, print_table, seconds
-from nirfield_models import Spectra
+from nirfield_models import Spectra, load_model
 
 SETS = {
     "corn/m5": "oil",
@@ -53,12 +52,13 @@ def train(data, *options, released=False):
             usage = os.wait4(process.pid, 0)[2]
         wall, path = time.perf_counter() - start, Path(folder, "m.nirmodel")
         cpu, size = usage.ru_utime + usage.ru_stime, path.stat().st_size / 1e6
-        return Cost(cpu, wall, usage.ru_maxrss / 1024, size, verdict_ms(nirfield.load_model(path)))
+        return Cost(cpu, wall, usage.ru_maxrss / 1024, size, verdict_ms(load_model(path)))
 
 
 def verdict_ms(model):
     mode = model.heads[0].inputs[0]
-    scans = Spectra(mode.axis, np.tile(mode.typical, (mode.replicates, 1)), ["one"] * mode.replicates)
+    values, samples = np.tile(mode.typical, (mode.replicates, 1)), ["one"] * mode.replicates
+    scans = Spectra(axis=mode.axis, values=values, samples=samples, mode=mode.name, unit=mode.unit)
     return 1000 * seconds(lambda: list(model.predict(scans)), repeats=5)
 
 
