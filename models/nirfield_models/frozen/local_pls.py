@@ -15,8 +15,10 @@ _ROUNDING = 1e-14
 
 
 class LocalRegression(Step, tag="local_pls"):
-    """`projection` takes spectra to the scores that `points` hold, and `metric` those to where distances
-    are taken. The answer averages the fits with one factor, two and so on, by `shares`."""
+    """The answer averages the fits with one factor, two and so on, by `shares`.
+
+    `projection` takes spectra to the scores that `points` hold, and `metric` to where distances are taken.
+    """
 
     projection: Step
     points: Floats
@@ -47,7 +49,7 @@ class LocalRegression(Step, tag="local_pls"):
         return squared_distances(scores @ self.metric, self._positions)
 
     def fits(self, scores: Floats, squares: Floats) -> Floats:
-        """By row, then estimate or variance, then factor count. `squares` are the squared distances."""
+        """By row, estimate or variance, and factor count. A point at infinite distance has no weight."""
         nearest, weights = self._weighted_neighbours(squares)
         X, y, roots = self.points[nearest], self.values[nearest], np.sqrt(weights)
         centres, levels = weights[:, None] @ X, np.vecdot(weights, y)
@@ -67,7 +69,9 @@ class LocalRegression(Step, tag="local_pls"):
         nearest = np.argpartition(squares, self.neighbours - 1, axis=1)[:, : self.neighbours]
         distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
         distances -= distances.min(axis=1, keepdims=True)
-        weights = np.exp(-distances / np.maximum(_REACH * distances.std(axis=1, keepdims=True), 1e-300))
+        known = np.isfinite(distances)
+        spread = np.where(known, distances, 0).std(axis=1, keepdims=True, where=known)
+        weights = np.exp(-distances / np.maximum(_REACH * spread, 1e-100))
         return nearest, weights / weights.sum(axis=1, keepdims=True)
 
 

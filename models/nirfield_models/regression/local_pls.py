@@ -41,8 +41,8 @@ class LocalPLS(Calibrator, UncertainRegressor):
         X, y, samples = self._calibration(X, y, groups)
         components = Components.of(X)
         scores = components.scores
-        neighbours = min(self.neighbours, len(y) - int(np.bincount(samples).max()))
-        factors = max(min(self.max_factors, neighbours - 2, scores.shape[1]), 1)
+        neighbours = min(self.neighbours, len(y))
+        factors = max(min(self.max_factors, neighbours - 3, scores.shape[1]), 1)
         overall = fit_subsets(scores, y, np.ones((1, len(y)), bool), min(_DISTANCE_FACTORS, len(y) // 3))
         metric = overall.rotations[0].T.copy()
         step = LocalRegression(components.projection, scores, y, metric, neighbours, np.ones(factors))

@@ -35,6 +35,13 @@ def test_each_product_gets_a_calibration_of_its_own():
     np.testing.assert_allclose(local.predict(new[:1]), local.predict(new)[:1])
 
 
+def test_one_large_batch_does_not_limit_the_neighbours():
+    (X, y), (new, truth) = two_products(600), two_products(200, seed=1)
+    batches = np.minimum(np.arange(600) // 10, 2)
+    local = LocalPLS(neighbours=60).fit(X, y, batches)
+    assert rmse(local.predict(new) - truth) < 0.5 * truth.std()
+
+
 def test_a_samples_own_replicates_are_no_neighbours():
     rng, groups = np.random.default_rng(0), np.arange(40).repeat(3)
     X, y = rng.normal(size=(40, 5))[groups], rng.normal(size=40)[groups]
