@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -127,11 +128,18 @@ def large_row(name, cost, *ratios):
 
 
 def workers():
-    job = [DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL[:4])]
+    job = [DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL[:2])]
     yield "One thread", f"{train(*job, '--jobs=1').wall_s:.1f}"
     yield "Two threads", f"{train(*job, '--jobs=2').wall_s:.1f}"
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        yield "Two Dask workers", f"{train(*job, f'--scheduler={cluster.scheduler_address}').wall_s:.1f}"
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster, ExitStack() as stack:
+        address = cluster.scheduler_address
+        worker = [sys.executable, "-m", "dask", "worker", address, "--host=127.0.0.1", "--no-dashboard"]
+        for _ in range(2):
+            process = subprocess.Popen([*worker, "--nthreads=1", "--no-nanny"], stderr=subprocess.DEVNULL)
+            stack.callback(stack.enter_context(process).terminate)
+        cluster.wait_for_workers(2)
+        train(DATA / "corn/mp5.csv", "--target=oil", f"--scheduler={address}")  # The workers import nirfield.
+        yield "Two Dask workers", f"{train(*job, f'--scheduler={address}').wall_s:.1f}"
 
 
 if __name__ == "__main__":
@@ -142,4 +150,4 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         header = ["Simulated", "CPU seconds", "Against 0.1.0", "Against half the data", "Peak MB", "File MB"]
         print_table("Large sets", [*header, "Verdict, ms"], large_sets(Path(folder)))
-    print_table("Four properties of diesel", ["Workers", "Seconds"], workers())
+    print_table("Two properties of diesel", ["Workers", "Seconds"], workers())

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from nirfield_models.arrays import Floats
+from nirfield_models.regression.triangles import inverse_root
 
 #: The prior variance of the constant, for a target of variance 1.
 CONSTANT_VARIANCE = 10.0
@@ -31,11 +31,9 @@ def likeliest_variances(kernels: Floats, start: Floats, y: Floats) -> Variances:
     for update in range(_UPDATES):
         covariance = (weights @ flat).reshape(kernels.shape[1:]) + CONSTANT_VARIANCE
         covariance.flat[:: len(y) + 1] += noise * inflation + 1e-12 * covariance.trace() / len(y)
-        # LAPACK gives one triangle of the inverse. A kernel is symmetric, so the other adds as much again.
-        triangle = lapack.dpotri(lapack.dpotrf(covariance.T, overwrite_a=True)[0], overwrite_c=True)[0]
-        precisions = triangle.diagonal()
-        duals = triangle @ y + y @ triangle - precisions * y
-        expected = 2 * flat @ triangle.T.ravel() - kernels.diagonal(axis1=1, axis2=2) @ precisions
+        root = inverse_root(covariance)
+        precision = root @ root.T
+        duals, precisions, expected = precision @ y, precision.diagonal(), flat @ precision.ravel()
         weights = weights * np.maximum(kernels @ duals @ duals, 0) / np.maximum(expected, 1e-300)
         noise = max(noise * (duals**2 @ inflation) / (precisions @ inflation), _LEAST_NOISE)
         if update >= _UPDATES_WITH_EQUAL_NOISE:

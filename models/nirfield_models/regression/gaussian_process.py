@@ -23,7 +23,8 @@ from nirfield_models.regression.evidence import (
     student_inflation,
 )
 from nirfield_models.regression.relevance import band_relevance
-from nirfield_models.regression.ridge import Ridge, nystrom_root, times_triangle
+from nirfield_models.regression.ridge import Ridge, nystrom_root
+from nirfield_models.regression.triangles import times_triangle
 
 #: The kernels' weights are fitted on at most this many rows, since the time grows with their cube.
 MOST_WEIGHING = 400

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
 from nirfield_models.arrays import Floats, Indices
+from nirfield_models.regression.triangles import inverse_root, times_triangle
 
 _JITTER = 1e-9
 
@@ -27,7 +27,7 @@ class Ridge:
         """`y` is a vector or a matrix. `features` is overwritten."""
         gram = features.T @ features
         gram.flat[:: len(gram) + 1] += 1 + 1e-14 * gram.trace()
-        root = _inverse_root(gram)
+        root = inverse_root(gram)
         whitened = times_triangle(features, root)
         projected = whitened.T @ y
         return cls(root @ projected, y - whitened @ projected, root, whitened)
@@ -54,16 +54,4 @@ class Ridge:
 
 def nystrom_root(covariance: Floats) -> Floats:
     """Takes covariances with the landmarks to features of prior variance 1. Landmarks may coincide."""
-    return _inverse_root(covariance + _JITTER * covariance[0, 0] * np.eye(len(covariance)))
-
-
-def _inverse_root(matrix: Floats) -> Floats:
-    """The upper triangle that, times its transpose, inverts a positive definite `matrix`."""
-    root: Floats = lapack.dtrtri(lapack.dpotrf(matrix.T)[0], overwrite_c=True)[0]
-    return root
-
-
-def times_triangle(rows: Floats, upper: Floats) -> Floats:
-    """In half the time of `rows @ upper`, and in the memory of `rows`."""
-    product: Floats = blas.dtrmm(1.0, upper, rows.T, trans_a=True, overwrite_b=True).T
-    return product
+    return inverse_root(covariance + _JITTER * covariance[0, 0] * np.eye(len(covariance)))

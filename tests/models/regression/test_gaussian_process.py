@@ -14,6 +14,7 @@ from nirfield_models.regression.evidence import CONSTANT_VARIANCE, likeliest_var
 from nirfield_models.regression.gaussian_process import View, fit_process
 from nirfield_models.regression.relevance import band_relevance
 from nirfield_models.regression.ridge import Ridge
+from nirfield_models.regression.triangles import inverse_root, times_triangle
 
 
 def curved(rows, noise=0.05, seed=0):
@@ -67,6 +68,14 @@ def test_left_out_groups_equal_refitting_scikit_learn(points, sizes):
     X, y = rng.normal(size=(len(groups), points)), rng.normal(size=len(groups))
     theirs = cross_val_predict(TheirRidge(fit_intercept=False), X, y, groups=groups, cv=LeaveOneGroupOut())
     np.testing.assert_allclose(y - Ridge.of(X.copy(), y).left_out_residuals(groups), theirs, atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [1, 64, 301])
+def test_the_triangular_algebra_equals_numpys(size):
+    rows = np.random.default_rng(0).normal(size=(2 * size, size))
+    root = inverse_root(rows.T @ rows)
+    np.testing.assert_allclose(root, np.linalg.inv(np.linalg.cholesky(rows.T @ rows)).T, atol=1e-12)
+    np.testing.assert_allclose(times_triangle(rows.copy(), root), rows @ root, atol=1e-12)
 
 
 def test_landmarks_give_nearly_the_full_kernel(monkeypatch):
