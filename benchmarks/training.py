@@ -131,7 +131,15 @@ def workers():
     job = [DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL[:2])]
     yield "One thread", f"{train(*job, '--jobs=1').wall_s:.1f}"
     yield "Two threads", f"{train(*job, '--jobs=2').wall_s:.1f}"
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster, ExitStack() as stack:
+    with (
+        LocalCluster(
+            n_workers=0,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+        ) as cluster,
+        ExitStack() as stack,
+    ):
         address = cluster.scheduler_address
         worker = [sys.executable, "-m", "dask", "worker", address, "--host=127.0.0.1", "--no-dashboard"]
         for _ in range(2):

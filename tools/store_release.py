@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from nirfield import Project, connect, predict, train, transfer, update
+from nirfield import Project, combine, connect, predict, train, transfer, update
 from nirfield.measuring import Bench, ControlRun, FieldCheck, Study, run_unattended
 from nirfield_drivers.formats import write_spectra
 from nirfield_simulators.scenarios import SCENARIOS
@@ -20,6 +20,7 @@ MODELS = {
     "auto-class": ("milk", "label", {}),
     "auto-quantity": ("milk", "fat", {"unit": "%"}),
     "selection": ("milk", "fat", {"method": "mc-uve-spa-mw", "limits": (3.0, None)}),
+    "local": ("milk", "fat", {"method": "local-pls"}),
     "voting": ("water", "label", {"method": "voting-knn"}),
     "mdw": ("ethanol", "ethanol", {"method": "mdw-pls"}),
 }
@@ -43,6 +44,12 @@ def store_models(folder):
     models["corrected"] = update(models["selection"], biased, bias_only=True)
     water = {"water": study("milk", ["alderlea-water100-1"])}
     models["one-class"] = train(study("milk", 90), genuine="alderlea", adulterants=water).model
+    heads = [
+        models["finlda"],
+        (models["selection"], ["alderlea", "dunmoor"]),
+        (models["local"], ["brookvale"]),
+    ]
+    models["combined"] = combine(heads, limits={("fat", "brookvale"): (None, 2.5)}, name="Milk")
     for name, model in models.items():
         scenario = MODELS.get(name, MODELS["selection"])[0]
         ids = [sample.id for sample in SCENARIOS[scenario].study(4)] + [SCENARIOS[scenario].counterfeits[0]]
@@ -65,7 +72,9 @@ def store_project(folder):
         project.samples.correct("alderlea-0", "fat", "3.5")
         project.samples.correct("alderlea-0", "fat", "3.6", reason="typing error")
         model = train(project.tables(), "label", method="lda-knn").model
+        project.checks.change_notes(place="Dock 2", lot="L7")
         run_unattended(FieldCheck(bench, "Süd 3", model, model_name="brand.nirmodel", claim="alderlea"))
+        project.checks.confirm({1: "alderlea"}, reason="the lab agrees")
         run_unattended(ControlRun(bench))
         project.scans.exclude(5, "a fingerprint on the window")
         with (folder / "project.csv").open("wb") as file:

@@ -66,7 +66,13 @@ def test_a_cluster_and_any_number_of_jobs_give_the_same_model(nirfield, saved):
     options = "train", saved("known.csv", "milk", 30), "--target", "fat", "--effort", "quick"
     nirfield(*options, "-o", "threads.nirmodel")
     nirfield(*options, "-o", "one.nirmodel", "--jobs", "1")
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
         nirfield(*options, "-o", "cluster.nirmodel", "--scheduler", cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0
     assert len({Path(f"{name}.nirmodel").read_bytes() for name in ("threads", "one", "cluster")}) == 1

@@ -65,12 +65,12 @@ def write_spectra(name, level):
     Path(name).write_text(f"sample,fat,{','.join(map(str, axis))}\ntruck,3.5,{cells}\n")
 
 
-@pytest.mark.parametrize("screen", ["f3", "f4"])
-async def test_an_import_shows_what_it_understood_before_it_stores_anything(ui, screen):
+@pytest.mark.parametrize(("screen", "shown"), [("f3", "Ctrl+O Import"), ("f4", "None. Measure on F3")])
+async def test_an_import_shows_what_it_understood_before_it_stores_anything(ui, screen, shown):
     async with ui() as user:
         write_spectra("mon.csv", 0.1)
         write_spectra("tue.csv", 0.2)
-        await user.press(screen, then="Ctrl+O Import")
+        await user.press(screen, then=shown)
         await user.press("ctrl+o", then="mon.csv")
         await user.enter("mon", then="20 points from 1100 to 1138")
         assert user.project.scans.count() == 0

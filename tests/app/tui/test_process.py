@@ -20,7 +20,7 @@ async def quit_when_connected(pilot):
     pilot.app.exit()
 app.NirfieldApp.run = lambda self: started(self, headless=True, auto_pilot=quit_when_connected)
 from pathlib import Path
-run(Path("nirfield.db"), "sim:nir-m-r2", Path(sys.argv[1]))
+run(Path("nirfield.db"), "sim:nir-m-r2", [Path(sys.argv[1])])
 print(sorted({"scipy", "sklearn", "numba", "pandas", "matplotlib", "joblib"} & set(sys.modules)))
 """
 LAMP_HELD_ON = "sim:nir-m-r2?lamp=on&gain=16"
