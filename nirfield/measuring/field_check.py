@@ -23,7 +23,7 @@ from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.results import NOT_JUDGED, Result, overall
 
-_COLD = "The warm-up was skipped, which can cause this: check again once it is over."
+_COLD = "The warm-up was skipped, which can cause this."
 
 
 class FieldCheck(Run):
@@ -185,8 +185,9 @@ class FieldCheck(Run):
         ]
         judged = self.model.predict(batches, {self.sample: self.claim or ""})
         results = [with_difference(self.model, result, batches) for result in judged]
-        cold = not all(scan.warmed_up for scan in scans)
-        return [replace(r, reason=f"{r.reason} {_COLD}") if cold and r.status != "ok" else r for r in results]
+        deciding = overall(results)
+        cold = deciding.status != "ok" and not all(scan.warmed_up for scan in scans)
+        return [replace(r, reason=f"{r.reason} {_COLD}") if cold and r is deciding else r for r in results]
 
     def _not_finished(self, unfinished: Triplicate) -> list[Result]:
         why = self.skipped[self.sample] or "scans are missing."

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from nirfield.project.records import InstrumentCheck
+from nirfield_models.frozen.next_step import CORRECT_THE_CLAIM
 from nirfield_models.frozen.results import STATUSES
 
 Row = dict[str, str | int | float | None]
@@ -84,7 +85,13 @@ class StoredCheck:
 
     @property
     def awaits_portion(self) -> bool:
-        return self.status == "inconclusive" and self.first_portion is None and self.superseded_by is None
+        unsettled = self.status == "inconclusive" and self.first_portion is None
+        return unsettled and self.superseded_by is None and not self.awaits_other_claim
+
+    @property
+    def awaits_other_claim(self) -> bool:
+        """The model does not know the claim, which no further portion can mend."""
+        return any(CORRECT_THE_CLAIM in answer.get("reason", "") for answer in self.answers)
 
     @property
     def instrument_checked_that_day(self) -> bool:

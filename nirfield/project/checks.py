@@ -156,7 +156,7 @@ class Checks:
         return {
             check.sample
             for check in self.recent(-1, model_checksum)
-            if check.status not in NOT_JUDGED and not check.awaits_portion
+            if check.status not in NOT_JUDGED and not (check.awaits_portion or check.awaits_other_claim)
         }
 
     def confirm(self, labels: Mapping[int, str], *, target: str | None = None, reason: str = "") -> None:

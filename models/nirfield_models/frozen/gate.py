@@ -7,6 +7,9 @@ from nirfield_models.frozen.distances import squared_distances
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.steps import Step, in_blocks
 
+#: The aspects whose stored names are no terms of the field.
+_DIFFERS_IN = {"shape": "shape", "fine shape": "fine detail", "strength": "overall absorbance"}
+
 
 def _mean_and_variance(X: Floats) -> tuple[Floats, Floats]:
     mean = X @ np.full(X.shape[1], 1 / X.shape[1])
@@ -87,4 +90,9 @@ class Gate(Part, tag="gate"):
 
     def explain(self, mode: str, distance: float, boundary: int) -> str:
         where = f" in {mode}" if mode else ""
-        return f"its {self.boundaries[boundary].aspect}{where} is at {distance:.3g} times the limit"
+        aspect = self.boundaries[boundary].aspect
+        # Just past the limit must not read as on it.
+        times = f"{distance:,.0f}" if distance >= 10 else f"{max(distance, 1.01):.2f}"
+        if aspect in _DIFFERS_IN:
+            return f"its spectrum{where} differs in {_DIFFERS_IN[aspect]} by {times} times the limit"
+        return f"its {aspect}{where} is {times} times the limit"

@@ -16,9 +16,6 @@ from nirfield_models.frozen.spectra import Owned
 _DISAGREE = "The scans give answers too far apart to be of one sample. See that no two samples share this id."
 _NOT_TRANSFERRED = "No verdict: the model is not proven on this instrument, and must be transferred to it."
 _UNPROVEN = " Nothing shows that the model was made for this instrument, so it is unproven there."
-_NEXT_STEP = " Measure one further portion, which is judged together with this one."
-_OTHER_CLAIM = " Correct the claim, or use a model that knows it."
-_LAST_STEP = " Two portions did not settle it: send the sample to the laboratory."
 
 
 class Head(Part, tag="head"):
@@ -101,9 +98,6 @@ def judged(
             fields["reason"] = _NOT_TRANSFERRED if elsewhere[row] else _DISAGREE
         elif readable[row]:
             fields["reason"] += _UNPROVEN * bool(origin[row])
-            if verdict == "inconclusive":
-                checkable = fields.get("claim") in (None, *judge.classes)
-                fields["reason"] += _OTHER_CLAIM if not checkable else _LAST_STEP if final else _NEXT_STEP
         if verdict != found.status[row]:
             fields |= {"adulterant": None, "adulterants": []}
         return Result(

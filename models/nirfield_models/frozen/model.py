@@ -15,6 +15,7 @@ from nirfield_models.frozen import file
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.inputs import ModeInput
 from nirfield_models.frozen.judges.classes import Classifier
+from nirfield_models.frozen.next_step import with_next_steps
 from nirfield_models.frozen.part import Part
 from nirfield_models.frozen.results import WITHHELD, Result, Results
 from nirfield_models.frozen.spectra import Owned, Spectra, numbered
@@ -133,7 +134,8 @@ class Model(Part, tag="model"):
                     samples, batches, self._claims_for(head, claims) if head.classes else held_to
                 )
                 parts.append((_without_class(own, found, unnamed), rows))
-        return parts[0][0] if len(parts) == 1 else Results.interleaved(parts)
+        results = parts[0][0] if len(parts) == 1 else Results.interleaved(parts)
+        return with_next_steps(results, self.classes, len(parts))
 
     def _independent(
         self, head: Head, samples: Sequence[str], batches: Sequence[Owned], claims: Array
@@ -178,7 +180,7 @@ def _without_class(own: Results, classes: Results, unnamed: Mask) -> Results:
     def result(row: int) -> Result:
         if not unnamed[row]:
             return own[row]
-        reason = f"No answer, since it depends on '{classes.targets[row]}', which has none."
+        reason = f"No answer until the sample's '{classes.targets[row]}' is known."
         changes: dict[str, Any] = WITHHELD | {
             "status": classes.status[row].item(),
             "reason": reason,

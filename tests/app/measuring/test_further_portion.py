@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nirfield import Project, connect, train
+from nirfield import Project, combine, connect, train
 from nirfield.measuring import Bench, Study, run_unattended
 from nirfield_simulators.scenarios import SCENARIOS
 
@@ -19,7 +19,7 @@ def fat_model(tmp_path_factory):
     with Project(folder / "p.db", create=True) as project, connect("sim:nir-m-r2", real_time=False) as unit:
         bench = Bench(project, unit)
         for sample in SCENARIOS["milk"].study(30):
-            run_unattended(Study(bench, sample.id))
+            run_unattended(Study(bench, sample.id, label=sample.label))
             project.samples.correct(sample.id, "fat", str(sample.values["fat"]))
     train(folder / "p.db", "fat", method="pls", limits=(3, None)).model.save(folder / "fat.nirmodel")
     return folder / "fat.nirmodel"
@@ -58,3 +58,28 @@ def test_in_a_list_only_an_operator_loads_a_further_portion(nirfield, scan, unat
     assert results == [(AT_THE_LIMIT, not unattended), ("alderlea-902", False)]
     if unattended:
         assert scan("--yes")[0] == [(AT_THE_LIMIT, True)]
+
+
+@pytest.fixture
+def brand_and_fat(tmp_path, fat_model):
+    brand = train(fat_model.with_name("p.db"), "label", method="finlda-knn").model
+    combine([brand, fat_model]).save(tmp_path / "both.nirmodel")
+    return ("--device", "sim:nir-m-r2", "--model", "both.nirmodel", "--yes", "--json")
+
+
+@pytest.mark.parametrize(("claim", "code", "asked"), [("dunmoor", 4, 1), ("alderlea", 3, 0)])
+def test_a_further_portion_is_asked_for_only_if_no_head_has_failed_the_sample(
+    nirfield, brand_and_fat, claim, code, asked
+):
+    printed = nirfield("scan", AT_THE_LIMIT, "--claim", claim, *brand_and_fat, code=code).stdout
+    assert json.loads(printed)[1]["status"] == "inconclusive"
+    assert printed.count("Measure one further portion") == asked
+
+
+def test_a_claim_that_the_model_does_not_know_awaits_no_portion(nirfield, brand_and_fat):
+    Path("list.csv").write_text(f"sample,claim\n{AT_THE_LIMIT},acme\n")
+    nirfield("import", "list.csv")
+    for _ in range(3):
+        done = nirfield("scan", *brand_and_fat, code=4)
+        assert "Correct the claim" in done.stdout
+        assert "portion" not in done.stdout + done.stderr

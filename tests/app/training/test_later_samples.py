@@ -157,7 +157,7 @@ def test_just_past_the_gate_a_class_is_inconclusive_and_a_value_has_a_wider_inte
     past = [result for result in others if result.trusted and result.modes[""]["distance"] > 1.2]
     assert past
     assert others[-1].status == "unknown"
-    assert all(r.high - r.low > 1.2 * (inside.high - inside.low) and "Wider" in r.reason for r in past)
+    assert all(r.high - r.low > 1.2 * (inside.high - inside.low) and "wider" in r.reason for r in past)
 
 
 def test_a_column_gives_each_sample_its_own_claim(study, brand_model):

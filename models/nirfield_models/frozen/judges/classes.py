@@ -266,7 +266,8 @@ class Evidence:
                 tested = self.judge.classes[self.findings.classes[row]]
                 return f"Looks like {tested} with about {' or '.join(each)}."
             case "unknown":
-                return self._unlike(row)
+                foreign = claim not in ("", *self.judge.classes)
+                return self._unlike(row) + f" The model does not know the claimed {claim}." * foreign
             case "inconclusive":
                 return self._doubt(row)
             case "mismatch":
@@ -282,11 +283,11 @@ class Evidence:
     def _doubt(self, row: int) -> str:
         classes, nearest = self.judge.classes, self.answers[row]
         if not self.majority[row]:
-            return f"No majority: the votes were {', '.join(classes[vote] for vote in self.votes[row])}."
+            return f"The sub-models disagree: they vote {', '.join(classes[v] for v in self.votes[row])}."
         if self.suspect[row] and self.clear[row]:
             test, tested = int(self.findings.excess[row].argmax()), classes[self.findings.classes[row]]
             amount = f"{rough(self.findings.levels[row, test])} {self._tested(row, test)}"
-            return f"Close to {tested}, but it may hold about {amount}."
+            return f"Close to {tested}, but it may contain about {amount}."
         if self.furthest[row] > 1:
             return f"Close to {nearest}, but {self._past_gate(row)}."
         if not self.clear[row]:

@@ -15,6 +15,12 @@ from nirfield_models.frozen.part import Part
 from nirfield_models.kinds import Kind
 from nirfield_models.words import sentence
 
+_AGAINST_SPECIFICATION = {
+    "ok": "Within",
+    "out_of_spec": "Outside",
+    "inconclusive": "Its interval is partly outside",
+}
+
 
 class Quantifier(Part, tag="quantifier"):
     members: tuple[Member, ...]
@@ -80,10 +86,10 @@ class Quantifier(Part, tag="quantifier"):
             limits, estimate = self.specification(claims[row]), found.fused[row]
             place = f"Below {span}." if estimate < least else f"Above {span}." if estimate > most else ""
             if not limits:
-                return place or "Inside the calibration."
+                return place or "Within the calibrated range."
             if status[row] == "inconclusive" and not crosses[row]:
-                return f"It may lie outside {span}, where the model cannot show that it is {limits}."
-            words = {"ok": "Within", "out_of_spec": "Outside"}.get(status[row], "The interval crosses")
+                return f"It may lie outside {span}, so the model cannot confirm that it is {limits}."
+            words = _AGAINST_SPECIFICATION[status[row]]
             return f"{words} the specification of {limits}. {place}".rstrip()
 
         def reason(row: int) -> str:
@@ -93,12 +99,12 @@ class Quantifier(Part, tag="quantifier"):
             if status[row] == "bad_scan":
                 return sentence(out)
             if not used[:, row].any():
-                return f"Unlike the calibration: {out}."
+                return f"Unlike the calibration samples: {out}."
             if outside[row]:
                 return f"{'Below' if high[row] < least else 'Above'} {span}."
             if vague[row]:
                 return f"Too uncertain for a value: its interval would be wider than {span}."
-            return against_limits(row) + (f" Wider interval, since {out}." if out else "")
+            return against_limits(row) + (f" The interval is wider than usual, since {out}." if out else "")
 
         def details(row: int) -> dict[str, Any]:
             modes = {
