@@ -5,15 +5,17 @@ from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from nirfield.errors import NirfieldError, NoInstrument, SeveralInstruments
 from nirfield_drivers.addresses import Address, find_attached, open_spectrometer
 from nirfield_drivers.clock import Clock
 from nirfield_drivers.spectrometer import Attached, ReferenceStep, Spectrometer
 from nirfield_drivers.trace import Trace
-from nirfield_simulators.addresses import SCHEME, SIMULATORS, Simulation, simulate
-from nirfield_simulators.stage import Stage
+
+if TYPE_CHECKING:
+    from nirfield_simulators.addresses import Simulation
+    from nirfield_simulators.stage import Stage
 
 
 class Connection:
@@ -22,13 +24,15 @@ class Connection:
     The workflow announces what belongs in the beam. A person is prompted for it; a simulator loads it here.
     """
 
-    simulation: Simulation | None = None
-    stage: Stage | None = None
+    simulation: "Simulation | None" = None
+    stage: "Stage | None" = None
     clock = Clock()
     #: None where nothing tells.
     switched_on: datetime | None = None
 
     def __init__(self, address: str, *, real_time: bool, trace: Path | None = None) -> None:
+        from nirfield_simulators.addresses import SCHEME, simulate
+
         self.address = address
         simulated = Address.parse(address).scheme == SCHEME
         with ExitStack() as resources:
@@ -91,6 +95,8 @@ def connect(address: str | None, *, real_time: bool, trace: Path | None = None) 
 
 
 def simulators() -> list[Attached]:
+    from nirfield_simulators.addresses import SCHEME, SIMULATORS
+
     return [Attached(f"{SCHEME}:{name}", simulator.description) for name, simulator in SIMULATORS.items()]
 
 
@@ -99,7 +105,8 @@ def serial_ports() -> list[Attached]:
     from serial.tools.list_ports import comports
 
     return [
-        Attached(f"nirscan:{port.device}", f"Serial port: {port.description}") for port in sorted(comports())
+        Attached(f"nirscan:{port.device}", f"Serial port: {port.description}".removesuffix(": n/a"))
+        for port in sorted(comports())
     ]
 
 
