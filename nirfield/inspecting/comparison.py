@@ -52,6 +52,8 @@ class Comparison:
     target: str
     entrants: list[Entrant]
     notes: list[str]
+    #: False where a model was trained on the samples, which would win it the comparison.
+    ranked: bool = True
 
     def as_json(self) -> dict[str, Any]:
         each = [
@@ -101,6 +103,8 @@ def _on_common_samples(
     if not readable.all():
         notes.append(f"Samples skipped because a model cannot read their scans: {(~readable).sum()}.")
     entrants = [replace(e, validation=_only(e.validation, np.flatnonzero(readable))) for e in entrants]
+    if seen >= common:
+        return Comparison(heads[0][1].target, entrants, notes, ranked=False)
     best = min(entrants, key=lambda entrant: entrant.losses.mean())
     ranked = [e if e is best else replace(e, p_value=_p_value(e.losses - best.losses)) for e in entrants]
     return Comparison(heads[0][1].target, ranked, notes)

@@ -17,7 +17,7 @@ def mode_facts(mode: ModeLook) -> list[tuple[str, str]]:
     each = f"{counts.min()}" + f" to {counts.max()}" * bool(np.ptp(counts))
     axis = f"{describe_range(measured.axis, measured.unit)}, {counted(len(measured.axis), 'point')}"
     facts = [
-        ("Scans", f"{len(measured.samples):,} of {counted(len(mode.samples), 'sample')}, {each} each"),
+        ("Scans", f"{len(measured.samples):,}, from {counted(len(mode.samples), 'sample')} with {each} each"),
         ("Spectra", ", ".join(filter(None, [axis, measured.quantity]))),
     ]
     if not mode.usable.all():

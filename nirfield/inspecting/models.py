@@ -120,7 +120,7 @@ def comparison_table(comparison: "Comparison") -> Table:
     rows = []
     for entrant in comparison.entrants:
         if entrant.p_value is None:
-            standing = "best" * (len(comparison.entrants) > 1)
+            standing = "best" * (comparison.ranked and len(comparison.entrants) > 1)
         else:
             standing = (
                 f"{'worse' if entrant.clearly_worse else 'not clearly worse'} (p = {entrant.p_value:.2g})"

@@ -123,7 +123,10 @@ def test_models_are_compared_on_samples_that_none_was_trained_on(milk):
         np.sqrt(np.mean(squares, axis=1))
     )
     assert (good.p_value, poor.p_value) == (None, pytest.approx(stats.ttest_rel(*squares).pvalue))
-    assert "optimistic" in compare(models, numbered(1, 5))[0].notes[0]
+    (unfair,) = compare(models, numbered(1, 5))
+    assert "optimistic" in unfair.notes[0]
+    assert not unfair.ranked
+    assert [entrant.p_value for entrant in unfair.entrants] == [None, None]
 
 
 def test_models_from_the_command_line(nirfield, read, study, brand_model, ethanol_model):
