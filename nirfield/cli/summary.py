@@ -84,7 +84,7 @@ def _document(tested: Tested) -> dict[str, Any]:
         "target": head.target,
         "applies_to": head.applies_to,
         "useful": head.useful,
-        "validation": tested.figures,
+        "validation": tested.figures | ({} if tested.figures["samples"] else _of_no_sample(tested.figures)),
         "notes": tested.notes,
         "detection_limits": [
             {"label": label, **limit._asdict(), "level": limit.level and 100 * limit.level}
@@ -96,6 +96,12 @@ def _document(tested: Tested) -> dict[str, Any]:
         "ancestry": head.ancestry,
         **(_monitored(tested.history) if tested.history else {"holds": None}),
     }
+
+
+def _of_no_sample(figures: Figures) -> dict[str, None]:
+    """A challenge test alone has no genuine samples to take these shares of."""
+    shares = ("accuracy", "accuracy_spread", "chance", "rejected", "inconclusive", "adulterated")
+    return {name: None for name in shares if name in figures}
 
 
 def print_head_tables(head: Head, figures: Figures) -> None:

@@ -45,7 +45,7 @@ def recipes(
         if not suited or (choice in _OF_ONE_TARGET and len(suited) > 1):
             raise NirfieldError(
                 f"The {choice} suits {some_of(suited) or 'none of the targets'}. Say which target it is for, "
-                "as in TARGET=VALUE."
+                f"as in {(suited or names)[0]}=VALUE."
             )
         for name in suited:
             own[name].setdefault(choice, shared[choice])

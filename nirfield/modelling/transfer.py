@@ -28,6 +28,7 @@ from nirfield_models.frozen.head import Head, sort_by_mode
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Ancestor, Figures
 from nirfield_models.parallel import one_blas_thread
+from nirfield_models.progress import track
 from nirfield_models.words import some_of
 
 Tables = Sequence[SpectraTable]
@@ -51,7 +52,10 @@ def transfer(
             f"Every head needs known samples, and the data has none for {some_of(missing, 20)}."
         )
     with one_blas_thread():
-        moved = [_moved(parent, head, *_sides(head, tables, originals), known[head]) for head in parent.heads]
+        moved = [
+            _moved(parent, head, *_sides(head, tables, originals), known[head])
+            for head in track(parent.heads, len(parent.heads), "Transferring")
+        ]
     if not any(found.needed for _, found in moved):
         raise NirfieldError(f"A transfer does not help here ({_outcome(*moved[0])}). Keep using the model.")
     return replace(parent, heads=tuple(head for head, _ in moved))
@@ -84,6 +88,8 @@ def _moved(
         raise NirfieldError(
             f"No transfer makes the model work on these scans ({_outcome(parent, found)}). Check their "
             "labels or lab values, add varied samples, give the first instrument's scans, or train anew."
+            + f" A model moves as a whole: try one without '{title(parent)}'."
+            * (len(model.heads) > 1)
         )
     figures: Figures = {**found.after.figures, "before_transfer": found.before.figures}
     if len(test):
@@ -115,9 +121,8 @@ def _moved(
 
 def _outcome(head: Head, found: Transferred) -> str:
     after, before = (in_brief(each.figures, head.unit) for each in (found.after, found.before))
-    return (
-        f"{title(head)}: with it, {after}, and a gate {found.widening:.1f} times as wide; without, {before}"
-    )
+    wider = f", and a gate {found.widening:.1f} times as wide" * (round(found.widening, 1) > 1)
+    return f"{title(head)}: with it, {after}{wider}; without, {before}"
 
 
 def _known_samples(head: Head, tables: Tables, known: Known, notes: list[str]) -> tuple[Dataset, Dataset]:

@@ -28,6 +28,7 @@ from nirfield_models.frozen.judges.classes import Classifier
 from nirfield_models.frozen.judges.quantity import Quantifier
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Ancestor
+from nirfield_models.progress import track
 from nirfield_models.words import some_of
 
 Tables = Sequence[SpectraTable]
@@ -46,7 +47,8 @@ def update(
     """
     parent = as_model(model)
     tables, changed, reasons = as_trained(parent, load_tables(data)), {}, []
-    for head, known, _ in known_to_heads(parent, tables, target):
+    heads = list(known_to_heads(parent, tables, target))
+    for head, known, _ in track(heads, len(heads), "Updating"):
         if bias_only and head.classes and len(parent.heads) > 1:
             reasons.append(f"'{title(head)}' names classes, which have no bias.")
             continue

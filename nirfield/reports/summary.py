@@ -11,6 +11,7 @@ from nirfield.wording.models import (
     cautions,
     error_name,
     head_facts,
+    is_pooled,
     percent,
     r_squared,
     title,
@@ -123,7 +124,9 @@ def _tiles(head: Head, figures: Figures) -> list[Tile]:
         Tile(
             "Rejected",
             percent(figures["rejected"]),
-            f"inconclusive: {percent(figures.get('inconclusive', 0))}",
+            "of the training set"
+            if is_pooled(figures)
+            else f"inconclusive: {percent(figures.get('inconclusive', 0))}",
         ),
         Tile("Samples", str(figures["samples"]), figures["design"]),
     ]

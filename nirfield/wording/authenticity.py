@@ -62,7 +62,7 @@ def challenge_table(figures: Figures) -> Table:
 
 def detection_limits(head: Head) -> list[tuple[str, DetectionLimit]]:
     """With each one's class: the named adulterants, and then the rest, the hardest to notice first."""
-    if not isinstance(judge := head.judge, Classifier):
+    if not (head.useful and isinstance(judge := head.judge, Classifier)):
         return []
     each = [(label, limit) for label in judge.classes for limit in judge.detection_limits(label)]
     return sorted(each, key=lambda pair: (not pair[1].named, -(pair[1].level or 2)))

@@ -74,7 +74,8 @@ def cautions(head: Head) -> list[str]:
 
 
 def head_facts(head: Head) -> list[tuple[str, str]]:
-    facts = [("Model", f"{head.method} for '{title(head)}', from {head.provenance['samples']} samples")]
+    subject = f"'{title(head)}'" + (f" ({head.classes[0]})" if len(head.classes) == 1 else "")
+    facts = [("Model", f"{head.method} for {subject}, from {head.provenance['samples']} samples")]
     for mode in head.inputs:
         scans = f"{mode.replicates} scan{'s' * (mode.replicates > 1)}" + " with repacking" * head.repack
         text = f"{scans}, {describe_range(mode.axis, mode.unit)}"
@@ -136,9 +137,12 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
         modes = some_of(figures["other_modes"])
         facts.append(("Other modes", f"these figures are of fits that chose {modes}"))
     facts += _class_facts(figures) if "accuracy" in figures else _quantity_facts(figures, unit)
-    facts.append(("Rejected", percent(figures["rejected"]) + " were called unknown"))
+    if is_pooled(figures):
+        facts.insert(1, ("", "the errors on those are pooled with the training set's, below"))
+    else:
+        facts.append(("Rejected", percent(figures["rejected"]) + " were called unknown"))
     if "wrong_inconclusive" in figures:
-        facts += _second_portion_facts(figures) + false_alarm_facts(figures)
+        facts += _further_portion_facts(figures) + false_alarm_facts(figures)
     if figures["bad_scans"]:
         facts.append(("Measure again", f"{figures['bad_scans']} of the samples"))
     if "by_measurement" in figures:
@@ -160,22 +164,25 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     return facts
 
 
+def is_pooled(figures: Figures) -> bool:
+    """An updated calibration's figures, whose share rejected is the training set's alone."""
+    return figures["design"].startswith("later ones")
+
+
 def _with_excluded(figures: Figures, unit: str) -> list[tuple[str, str]]:
     if not (whole := figures.get("with_excluded")):
         return []
     return [("With exclusions", f"counting the excluded samples too: {in_brief(whole, unit)}")]
 
 
-def _second_portion_facts(figures: Figures) -> list[tuple[str, str]]:
-    """A second portion can turn an inconclusive sample either way, which bounds both error rates."""
+def _further_portion_facts(figures: Figures) -> list[tuple[str, str]]:
+    """A further portion can turn an inconclusive sample either way, which bounds both error rates."""
     wrong = (figures["wrong_verdicts"] + figures["wrong_inconclusive"]) / max(figures["samples"], 1)
     misnamed = f", and up to {percent(wrong)} a wrong one" * (not is_one_class(figures))
+    bounds = f"up to {percent(stopped(figures))} of genuine samples get no name{misnamed}"
     return [
-        ("Inconclusive", f"{percent(figures['inconclusive'])} needed a second portion"),
-        (
-            "With that portion",
-            f"up to {percent(stopped(figures))} of genuine samples get no name{misnamed}",
-        ),
+        ("Inconclusive", f"{percent(figures['inconclusive'])} needed a further portion"),
+        *[("With that portion", bounds)] * bool(figures["inconclusive"]),
     ]
 
 
@@ -211,14 +218,20 @@ def _quantity_facts(figures: Figures, unit: str) -> list[tuple[str, str]]:
     }
     fit = ", ".join(f"{label} {round(value, 12):z.3g}" for label, value in each.items() if value is not None)
     facts = [(name, f"{_amount(error, unit)} (guessing the mean: {_amount(baseline, unit)})"), ("Fit", fit)]
-    if figures["rmsep_accepted"] is not None and figures["rejected"]:
-        facts.insert(1, ("", f"{_amount(figures['rmsep_accepted'], unit)} for the samples that got a value"))
+    if accepted := _error_with_a_value(figures):
+        facts.insert(1, ("", f"{_amount(accepted, unit)} for the samples that got a value"))
     if len(by_mode := figures["rmsep_by_mode"]) > 1:
         modes = (f"{mode} {_amount(own, unit)}" for mode, own in by_mode.items() if own is not None)
         facts.append((f"{name} by mode", ", ".join(modes)))
     if figures["coverage"] is not None:
         facts.append(("95 % intervals", f"cover {percent(figures['coverage'])} of the reference values"))
     return facts
+
+
+def _error_with_a_value(figures: Figures) -> float | None:
+    """Where the rejected samples account for much of the error."""
+    accepted = figures["rmsep_accepted"]
+    return accepted if accepted and accepted < 0.9 * figures["rmsep"] else None
 
 
 def in_brief(figures: Figures, unit: str) -> str:
@@ -228,7 +241,7 @@ def in_brief(figures: Figures, unit: str) -> str:
         return f"accuracy {percent(figures['accuracy'])}, rejected {percent(figures['rejected'])}"
     explained = "" if (share := r_squared(figures)) is None else f", R² {share:z.3g}"
     error = f"{error_name(figures)} {_amount(figures['rmsep'], unit)}"
-    if (accepted := figures["rmsep_accepted"]) and accepted < 0.9 * figures["rmsep"]:
+    if accepted := _error_with_a_value(figures):
         error += f" ({accepted:.3g} for the samples that got a value)"
     return f"{error}{explained}, rejected {percent(figures['rejected'])}"
 

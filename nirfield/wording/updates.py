@@ -34,7 +34,11 @@ def what_changed(parent: Head, head: Head, later: Validation, missing: int) -> l
         before, after = parent.promised["classes"], head.promised["classes"]
         changes = {label: _change(before[label], after[label]) for label in after if label in before}
         notable = some_of((f"{label} ({change})" for label, change in changes.items() if change), 20)
-        notes.append(f"Changes of over 5 points for the classes that it had: {notable or 'none'}.")
+        notes.append(
+            f"Earlier classes whose figures moved by over 5 points: {notable}."
+            if notable
+            else "No earlier class's figures moved by over 5 points."
+        )
     return notes
 
 

@@ -12,6 +12,7 @@ from nirfield.instruments import connect
 from nirfield.measuring import Bench, FieldCheck, Study, run_unattended
 from nirfield.project import Project
 from nirfield.reports import checks_report, model_report
+from nirfield.wording.authenticity import detection_limits
 from nirfield_drivers.formats import write_spectra
 from nirfield_models import load_model
 
@@ -133,9 +134,16 @@ def test_validate_on_spiked_samples_is_a_challenge_test(nirfield, training, spik
     low, high = found["validation"]["challenge"]
     assert (low["level"], high["level"], high["stopped"]) == (0.5, 25, 5)
     assert low["stopped"] < 3
+    assert [found["validation"][name] for name in ("samples", "accuracy", "rejected")] == [0, None, None]
     assert {each["adulterant"] for each in found["detection_limits"]} == {"water", "urea"}
     assert "Catch rate against level" in Path("r.html").read_text("utf-8")
     assert "95 % limits" in nirfield("validate", "m.nirmodel", "spiked.csv").stdout
+
+
+def test_a_model_of_no_use_states_no_detection_limits(training):
+    head = training.model.head()
+    assert detection_limits(head)
+    assert not detection_limits(replace(head, useful=False))
 
 
 def test_unlabelled_spiked_samples_challenge_the_class_head_of_several(study, spiked):

@@ -8,6 +8,7 @@ from scipy import stats
 
 from nirfield import NirfieldError, combine, load_tables, predict, select, train, update, validate
 from nirfield.data import select as rows_of
+from nirfield.wording.models import validation_facts
 from nirfield_drivers.formats import write_spectra
 from nirfield_models import sampling
 from nirfield_models.monitoring.health import bias_chance, health
@@ -221,3 +222,9 @@ def test_a_one_class_model_keeps_its_adulterant_test_through_an_update(study):
     assert child.head().provenance["samples"] == 40
     (result,) = predict(child, study("milk", ["alderlea-water20-9"], seed=2))
     assert (result.status, result.adulterant) == ("adulterated", "water")
+
+
+def test_an_update_gives_the_training_sets_share_rejected_as_that_alone(corn, protein):
+    facts = dict(validation_facts(update(protein, corn).head().validation))
+    assert "Rejected" not in facts
+    assert "rejected" in facts["Training set"]
