@@ -68,13 +68,13 @@ def read_contents(
 
 def additions(outcome: Imported) -> str:
     """Empty if nothing is new."""
-    counts = {
-        "scans": outcome.scans,
-        "checks": outcome.checks,
-        "samples to measure": outcome.listed,
-        "labels and values": outcome.values,
-    }
-    return ", ".join(f"{what}: {count}" for what, count in counts.items() if count)
+    counts = [
+        (outcome.scans, "scan", "scans"),
+        (outcome.checks, "check", "checks"),
+        (outcome.listed, "sample to measure", "samples to measure"),
+        (outcome.values, "label or value", "labels and values"),
+    ]
+    return ", ".join(f"{count:,} {one if count == 1 else many}" for count, one, many in counts if count)
 
 
 def remarks(outcome: Imported, most: int) -> list[str]:

@@ -10,7 +10,15 @@ from nirfield.project import Project, StoredCheck, StoredResult, StoredScan
 from nirfield.reports import drawing
 from nirfield.reports.page import Key, render
 from nirfield.reports.sketch import HEIGHT, WIDTH, Sketch, sketch
-from nirfield.wording.checks import Answer, Verdict, answers, instrument_facts, overall, record_line
+from nirfield.wording.checks import (
+    Answer,
+    Verdict,
+    answers,
+    instrument_facts,
+    overall,
+    record_line,
+    still_needs,
+)
 from nirfield_models.arrays import Floats
 from nirfield_models.frozen.records import Difference
 from nirfield_models.progress import track
@@ -32,6 +40,7 @@ class Entry:
     answers: list[Answer]
     instrument: list[tuple[str, str]]
     record: str
+    needs: str
     figures: list[Figure]
     #: The last check of the same sample and a target since, whether or not it is in the report.
     repeated_as: int | None
@@ -49,6 +58,7 @@ def checks_report(project: Project, results: Sequence[StoredResult], selection: 
             answers=answers(check),
             instrument=instrument_facts(check),
             record=record_line(check),
+            needs=still_needs(check),
             figures=[
                 _figure(project.scans.get(check.scan_ids), singly=check.status == "bad_scan"),
                 *(_difference(answer["difference"]) for answer in check.answers if "difference" in answer),

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from nirfield.wording.health import health_facts
 from nirfield.wording.verdicts import rounded
 from nirfield_models.arrays import Array, Mask
 from nirfield_models.frozen.head import Head
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.records import Figures
+from nirfield_models.monitoring.history import History
 
 if TYPE_CHECKING:
     from nirfield_models.fitting.validation import Validation
@@ -29,6 +29,8 @@ class Tested:
     samples: tuple[Array, Array, Mask] | None = None
     #: By sample id, worst first: the held-out answer beside the truth, in words.
     outliers: Mapping[str, str] = field(default_factory=dict)
+    #: Of a validation on new samples.
+    history: History | None = None
 
     @classmethod
     def as_saved(cls, head: Head) -> Self:
@@ -77,7 +79,7 @@ def validate_model(model: Model, data: Path) -> Outcome:
     tables = load_tables(data)
     validated = validate_heads(model, tables)
     heads = [
-        Tested(head, own.figures, [*_holding(own), *own.notes], _samples(own)) for head, own in validated
+        Tested(head, own.figures, own.notes, _samples(own), history=own.history) for head, own in validated
     ]
     return Outcome(model, heads, _report("validation_report", model, validated, tables))
 
@@ -107,11 +109,6 @@ def _make_report(function: str, *arguments: object) -> object:
     from nirfield import reports
 
     return getattr(reports, function)(*arguments)
-
-
-def _holding(validation: "Validation") -> list[str]:
-    facts = health_facts(validation.history) if validation.history else []
-    return [f"{name}: {fact}" for name, fact in facts]
 
 
 def _samples(validation: "Validation") -> tuple[Array, Array, Mask]:

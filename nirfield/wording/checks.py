@@ -52,6 +52,15 @@ def instrument_facts(check: StoredCheck) -> list[tuple[str, str]]:
     return [(name, text) for name, text in facts if text]
 
 
+def still_needs(check: StoredCheck) -> str:
+    """What would settle an inconclusive check. Empty for any other."""
+    if check.status != "inconclusive" or check.superseded_by:
+        return ""
+    if check.awaits_other_claim:
+        return "claim unknown"
+    return "needs a portion" if check.awaits_portion else "for the lab"
+
+
 def record_line(check: StoredCheck) -> str:
     line = f"check {check.id}, {counted(len(check.scan_ids), 'scan')}"
     if check.first_portion:

@@ -29,7 +29,9 @@ def test_a_blank_scan_gets_a_result(data, with_a_blank, tmp_path):
     assert printed[-1]["status"] == list(nirfield.predict(model, with_a_blank))[-1].status == "bad_scan"
 
 
-@pytest.mark.parametrize(("spelling", "expected"), [("{}", "values: 20"), ("{}.00", "have 1100.00 where")])
+@pytest.mark.parametrize(
+    ("spelling", "expected"), [("{}", "20 labels and values"), ("{}.00", "have 1100.00 where")]
+)
 def test_lab_values_join_the_samples_of_the_project(tmp_path, monkeypatch, spelling, expected):
     monkeypatch.chdir(tmp_path)
     ids = range(1100, 1120) if "." in spelling else range(1100, 1140, 2)

@@ -59,7 +59,7 @@ class CheckScreen(MeasuringScreen[FieldCheck]):
         super().__init__(FieldCheck)
         #: The id that stood in the field when the claim was chosen, whose listed claim gives way to it.
         self._claimed_for = ""
-        self.recent = Ledger("Recent checks", "None yet.")
+        self.recent = Ledger("Recent checks", "None yet.", gives_way=1)
         self._model_line, self._claim_line, self._notes_line = Static(), ClaimLine(), NotesLine()
         self._alarm_line = AlarmLine()
         #: What Enter alone measures: the sample of this check once more, or else the demo's next.

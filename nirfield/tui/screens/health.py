@@ -26,6 +26,7 @@ from nirfield_models.monitoring.health import ACTION_LIMIT, WARNING_LIMIT, promi
 from nirfield_models.monitoring.runs import gate_distance
 
 _CHARTED = 60
+_WHAT_COUNTS = "Checks count here once their answer is known. F5, Ctrl+L validates on a file."
 
 
 class HealthScreen(Page):
@@ -77,10 +78,11 @@ class HealthScreen(Page):
     async def action_update(self) -> None:
         project = self.shared.project.path
         await self._derive(
-            "Update: the old samples",
-            "Those that the model was trained on. The new ones are this project's.",
-            lambda model, old: partial(
-                update_model, model, sorted({project.resolve(), old.resolve()}), False
+            "Update: the samples",
+            "It takes the model's old samples and new ones. This project's are always used: choose a file "
+            "if some are not in it.",
+            lambda model, data: partial(
+                update_model, model, sorted({project.resolve(), data.resolve()}), False
             ),
         )
 
@@ -121,6 +123,8 @@ class HealthScreen(Page):
         shown, several = self._heads[self._shown], len(self._heads) > 1
         lines = [plain(shown.alarm, f"bold {BAD}")] * bool(shown.alarm)
         lines += [_standing(each, several * ("▸ " if each is shown else "  ")) for each in self._heads]
+        if not any(each.history.latest.samples for each in self._heads):
+            lines.append(plain(_WHAT_COUNTS))
         self._standing.update(Text("\n").join(lines))
         self._standing.set_class(any(each.alarm for each in self._heads), "bad")
         self.plot.show(*_chart(shown))

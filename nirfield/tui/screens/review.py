@@ -21,7 +21,7 @@ from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.row import Row
 from nirfield.tui.widgets.selector import Selector
-from nirfield.wording.checks import Verdict, answers, instrument_facts, overall, record_line
+from nirfield.wording.checks import Verdict, answers, instrument_facts, overall, record_line, still_needs
 
 _MARKS = {"good": ("✓", GOOD), "bad": ("✗", BAD), "open": ("?", DOUBT)}
 
@@ -51,7 +51,9 @@ class ReviewScreen(Page):
         self._show = Selector("show", ["all", "failures"])
         self._tally, self._details = Static(id="tally"), Static()
         self._record = VerticalScroll(self._details, id="record")
-        self.listed = Ledger("Checks", "None. Change the day, or check a sample on F2.", "listed")
+        self.listed = Ledger(
+            "Checks", "None. Change the day, or check a sample on F2.", "listed", gives_way=1
+        )
         self._checks: list[StoredCheck] = []
         self._position = 0
 
@@ -195,7 +197,7 @@ def _row(check: StoredCheck) -> list[Text]:
         plain(check.sample),
         plain(check.claim or ""),
         verdict,
-        Text("confirmed" * bool(check.confirmed), GOOD),
+        Text("confirmed", GOOD) if check.confirmed else Text(still_needs(check), FAINT),
     ]
 
 
@@ -208,12 +210,12 @@ def _details(check: StoredCheck) -> Text:
         lines.append(Text.assemble(_marked(answer.verdict), found, known, why))
     state = instrument_facts(check)
     for facts in (
-        [("Notes", str(check.notes)), ("Operator", check.operator), ("Model", check.model_name)],
+        [("Notes", str(check.notes))],
+        [("Operator", check.operator), ("Model", check.model_name)],
         state[:3],
         state[3:],
         [("Record", record_line(check))],
     ):
-        lines.append(
-            Text("  ").join(Text.assemble((f"{name}: ", FAINT), plain(text)) for name, text in facts if text)
-        )
+        if said := [Text.assemble((f"{name}: ", FAINT), plain(text)) for name, text in facts if text]:
+            lines.append(Text("  ").join(said))
     return Text("\n").join(lines)

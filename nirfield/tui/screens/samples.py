@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from nirfield.project import Fact, Sample, StoredScan
+from nirfield.text import counted
 from nirfield.tui.curves import ClassColours, class_curves, scan_curves
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
@@ -22,7 +23,7 @@ from nirfield.tui.widgets.row import Row
 #: Only one page of samples is ever in memory.
 PAGE = 50
 _OVERLAID = 16
-_EMPTY = "None. Measure on F3, or import with Ctrl+O."
+_EMPTY = "None. Measure on F3.\nCtrl+O imports spectra or lab values."
 #: Pauses in typing or moving, after which the details and then the plot catch up with the list.
 _GLANCE_S, _SETTLE_S = 0.04, 0.15
 
@@ -212,7 +213,8 @@ class SamplesScreen(Page):
                 scan for scan in scans if (scan.unit, scan.quantity) == (scans[0].unit, scans[0].quantity)
             ]
             simulated = "SIMULATED" * any(scan.simulated for scan in scans)
-            title = " · ".join(filter(None, ["By class" if wanted else name, mode, simulated]))
+            overlaid = "By class" if any(scan.label for scan in scans) else "Spectra"
+            title = " · ".join(filter(None, [overlaid if wanted else name, mode, simulated]))
             self.plot.show(title, class_curves(scans, self._colours) if wanted else scan_curves(scans))
 
         self.background(read, show, "plot", after_s=_SETTLE_S)
@@ -220,7 +222,8 @@ class SamplesScreen(Page):
 
 def _sample_row(sample: Sample, colour: str) -> list[Text]:
     scans = Text.assemble(
-        (str(sum(sample.scans.values())), FAINT), (f" ✗{sample.excluded}" * bool(sample.excluded), DOUBT)
+        (counted(sum(sample.scans.values()), "scan"), FAINT),
+        (f" ✗{sample.excluded}" * bool(sample.excluded), DOUBT),
     )
     return [plain(sample.name), plain(sample.label, colour), scans]
 

@@ -12,6 +12,7 @@ from nirfield.tui.model_work import Tested
 from nirfield.tui.style import BAD, DOUBT, FAINT, GOOD, SERIES, plain
 from nirfield.tui.widgets.plot import Curve, Plot
 from nirfield.wording.authenticity import challenge_table, detection_table
+from nirfield.wording.health import health_facts
 from nirfield.wording.models import (
     cautions,
     error_in_brief,
@@ -41,7 +42,12 @@ class Findings(Horizontal):
         yield from (self._figures, self._confusion, self.plot)
 
     def show(self, heading: str, heads: Sequence[Tested]) -> None:
-        self._heads, self._shown = heads, 0
+        """It opens on a head that fails, or else stays with the target that was shown."""
+        before = title(self._heads[self._shown].head) if self._heads else None
+        self._heads = heads
+        self._shown = min(
+            range(len(heads)), key=lambda n: (not _fails(heads[n]), title(heads[n].head) != before)
+        )
         self._figures.border_title = plain(heading)
         self._show_head()
 
@@ -70,11 +76,16 @@ class Findings(Horizontal):
             self.plot.show(f"{subject} vs reference", _predictions(*tested.samples))
 
 
+def _fails(tested: Tested) -> bool:
+    return tested.history is not None and tested.history.health.holds is False
+
+
 def _overview(heads: Sequence[Tested], shown: Tested) -> Table:
     return _grid(
         [
             plain(f"{'▸' if each is shown else ' '} {title(each.head)}", "bold" * (each is shown)),
             plain(error_in_brief(each.head, each.figures), BAD * (not each.head.useful)),
+            Text("does not hold" * _fails(each), BAD),
         ]
         for each in heads
     )
@@ -87,11 +98,13 @@ def _words(tested: Tested) -> list[RenderableType]:
     ]
     parts += [plain(f"Note: {note}", DOUBT) for note in tested.notes]
     facts = validation_facts(tested.figures, head.unit) + head_facts(head)
-    parts.append(_grid([plain(name, FAINT), plain(fact)] for name, fact in facts))
+    holding = health_facts(tested.history) if tested.history else []
+    rows = [[plain(name, FAINT), plain(fact, f"bold {BAD}" * _fails(tested))] for name, fact in holding]
+    parts.append(_grid([*rows, *([plain(name, FAINT), plain(fact)] for name, fact in facts)]))
     tables = challenge_table(tested.figures), detection_table(head, _MOST_LIMITS), leaderboard_table(head)
     for table in (table for table in tables if table.rows):
         header = [plain(name, FAINT) for name in table.header]
-        rows = (list(map(plain, row)) for row in table.rows)
+        rows = [list(map(plain, row)) for row in table.rows]
         parts += [Text(), plain(table.title, "bold"), _grid([header, *rows])]
     return parts
 

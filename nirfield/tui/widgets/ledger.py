@@ -6,12 +6,16 @@ from textual.widget import Widget
 
 from nirfield.tui.style import FAINT
 
+_NARROWEST = 9
+
 
 class Ledger(Widget):
     """Rows in columns, as many as fit, one of which may be marked. It draws far sooner than a `DataTable`."""
 
-    def __init__(self, title: str, empty: str, name: str | None = None) -> None:
+    def __init__(self, title: str, empty: str, name: str | None = None, gives_way: int | None = None) -> None:
+        """The column `gives_way` is narrowed before any other."""
         super().__init__(id=name)
+        self._gives_way = gives_way
         self.border_title = title
         self.rows: Sequence[Sequence[Text]] = []
         self.cursor: int | None = None
@@ -30,7 +34,7 @@ class Ledger(Widget):
         height = max(self.size.height, 1)
         first = (self.cursor or 0) // height * height
         rows = self.rows[first : first + height]
-        lines = in_columns(rows, self.size.width - (self.cursor is not None) * 2)
+        lines = in_columns(rows, self.size.width - (self.cursor is not None) * 2, self._gives_way)
         if self.cursor is not None:
             lines = [
                 Text.assemble("▸ ", line, style="bold on #2b3542")
@@ -41,11 +45,13 @@ class Ledger(Widget):
         return Text("\n").join(lines)
 
 
-def in_columns(rows: Sequence[Sequence[Text]], width: int) -> list[Text]:
-    """The widest columns give way. A row of one cell spans them all."""
+def in_columns(rows: Sequence[Sequence[Text]], width: int, first: int | None = None) -> list[Text]:
+    """The column `first` gives way, and then the widest. A row of one cell spans them all."""
     columns = zip(*(row for row in rows if len(row) > 1), strict=True)
     widths = [max(cell_len(cell.plain) for cell in column) for column in columns]
     room = width - 2 * (len(widths) - 1)
+    if first is not None and widths:
+        widths[first] = min(widths[first], max(widths[first] + room - sum(widths), _NARROWEST))
     while sum(widths) > max(room, len(widths)):
         widths[widths.index(max(widths))] = max(max(widths) - max((sum(widths) - room) // 2, 1), 1)
     return [Text("  ").join(map(_fitted, row, widths if len(row) > 1 else [width])) for row in rows]

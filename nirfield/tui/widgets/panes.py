@@ -14,5 +14,6 @@ class Panes(Horizontal):
         self._plot, self._ledger = plot, ledger
 
     def on_resize(self) -> None:
-        self._plot.visible = self.size.height >= _LEAST_PLOT_HEIGHT
+        self._plot.display = self.size.height >= _LEAST_PLOT_HEIGHT
+        self.set_class(not self._plot.display, "without-plot")
         self._ledger.visible = self.size.height >= _LEAST_LEDGER_HEIGHT

@@ -34,6 +34,8 @@ class Plot(PlotWidget, can_focus=False):
         self.set_reactive(PlotWidget.margin_left, 7)
 
     def show(self, title: str, curves: Sequence[Curve]) -> None:
+        if not self.query("#legend"):
+            return  # The curves came as the screen was being left, and the library has lost its parts.
         self.curves = curves = [curve for curve in curves if np.isfinite(curve.y).any()]
         colours = {curve.name: curve.colour for curve in curves if curve.name}
         self.border_title = plain(title)
@@ -63,7 +65,9 @@ class Plot(PlotWidget, can_focus=False):
         y = _span([curve.y for curve in self.curves], margin=0.05)
         self.set_xlimits(*x)
         self.set_ylimits(*y)
-        self.set_xticks(_ticks(*x, self.size.width // _COLUMNS_A_TICK))
+        # The frame would cut a label at the very end, and show 2500 as 250.
+        room = 2 * (x[1] - x[0]) / max(self.size.width, _COLUMNS_A_TICK)
+        self.set_xticks(_ticks(x[0], x[1] - room, self.size.width // _COLUMNS_A_TICK))
         self.set_yticks(_ticks(*y, self.size.height // _ROWS_A_TICK))
 
 

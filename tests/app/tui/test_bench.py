@@ -7,7 +7,7 @@ async def test_a_list_is_imported_measured_by_cuvette_and_resumed(ui):
     Path("list.csv").write_text("sample,label\narden-1,arden\narden-2,arden\ncorran-1,corran\n")
     async with ui("sim:xds") as user:
         await user.press("f3", "ctrl+o", then="list.csv")
-        await user.enter(then="Enter adds samples to measure: 3")
+        await user.enter(then="Enter adds 3 samples to measure")
         await user.enter(then="list of 3 samples")
         await user.press("tab", "tab", "1", "comma", "4", "tab", "right")
         await user.enter(then="Load arden-1 (arden) in the 1 mm cuvette")

@@ -74,13 +74,13 @@ async def test_an_import_shows_what_it_understood_before_it_stores_anything(ui, 
         await user.press("ctrl+o", then="mon.csv")
         await user.enter("mon", then="20 points from 1100 to 1138")
         assert user.project.scans.count() == 0
-        await user.enter(then="Added scans: 1, labels and values: 1.")
+        await user.enter(then="Added 1 scan, 1 label or value.")
 
         await user.press("ctrl+o", then="tue.csv")
         await user.enter("tue", then="other scans of truck")
         user.type("\t  \r\t")
         await user.sees("truck (2)")
         assert user.project.scans.count() == 1
-        await user.enter(then="Added scans: 1")
+        await user.enter(then="Added 1 scan")
         await user.press("f4", "ctrl+s", then="spectra.csv")
         await user.enter(then="2 spectra of known samples")
