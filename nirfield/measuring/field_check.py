@@ -209,7 +209,7 @@ def field_checks(
     bench: Bench, sample: str | None, model: Model, model_name: str, *, again: bool = False, **options: Any
 ) -> list[FieldCheck]:
     """Of `sample`, or of each listed sample that the model has yet to judge. `options` go to each check."""
-    samples = [sample] if sample is not None else interleaved(bench.sample_list())
+    samples = [sample] if sample is not None else _listed_to_check(bench)
     if sample is None and not again:
         judged = bench.project.checks.judged_samples(model.checksum)
         samples = [listed for listed in samples if listed not in judged]
@@ -222,6 +222,12 @@ def field_checks(
         FieldCheck(bench, name, model, model_name=model_name, claim=None if name in own else claim, **options)
         for name in samples
     ]
+
+
+def _listed_to_check(bench: Bench) -> list[str]:
+    """A list that grew after a study is of new samples to check. Only without those is the study checked."""
+    listed, studied = interleaved(bench.sample_list()), bench.project.scans.studied()
+    return [sample for sample in listed if sample not in studied] or listed
 
 
 def _replicates(needed: int) -> range:

@@ -141,6 +141,12 @@ class Scans:
         with self._database.reading() as sql:
             return next(iter(_select(sql, where, instrument, configuration)), None)
 
+    def studied(self) -> set[str]:
+        """The ids of the samples that have scans as known samples."""
+        query = "SELECT name FROM samples WHERE id IN (SELECT sample FROM scans WHERE purpose = 'study')"
+        with self._database.reading() as sql:
+            return {name for (name,) in sql.execute(query)}
+
     def count(self) -> int:
         """All scans, the rejected and excluded among them."""
         with self._database.reading() as sql:

@@ -78,7 +78,8 @@ def evidence_lines(result: Result) -> list[str]:
             ", ".join(f"{peak:g}" for peak in difference["peaks"]) + f" {difference['unit'] or ''}".rstrip()
         )
         lines.append(f"Differs most from {difference['label']} at {peaks}.")
-    if len(likely := [each for each in result.candidates if round(each["score"], 2)]) > 1:
+    likely = sorted((c for c in result.candidates if round(c["score"], 2)), key=lambda c: -c["score"])
+    if len(likely) > 1:
         lines.append(
             "Candidates: " + ", ".join(f"{each['label']} {each['score']:.2f}" for each in likely) + "."
         )

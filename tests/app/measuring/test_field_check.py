@@ -130,6 +130,14 @@ def test_checks_of_a_list_resume_after_the_last_verdict(handheld, project, milk)
     assert [run.sample for run in field_checks(handheld, None, milk, "m")] == ["c2", "c3"]
 
 
+def test_a_delivery_listed_after_a_study_is_checked_without_the_study(handheld, project, milk):
+    project.import_data(sheets=[{"sample": ["known"]}])
+    run_unattended(Study(handheld))
+    assert [run.sample for run in field_checks(handheld, None, milk, "m")] == ["known"]
+    project.import_data(sheets=[{"sample": ["delivered"]}])
+    assert [run.sample for run in field_checks(handheld, None, milk, "m")] == ["delivered"]
+
+
 def test_a_failed_check_on_a_cold_instrument_says_so(project, milk):
     with connect("sim:nir-m-r2", real_time=False) as connection:
         bench = Bench(project, connection)
