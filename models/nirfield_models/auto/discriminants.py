@@ -20,7 +20,7 @@ from nirfield_models.preprocessing.treatments import Treatment
 from nirfield_models.regression.calibrator import some_rows
 from nirfield_models.regression.components import Components
 from nirfield_models.regression.ridge import Ridge, nystrom_root
-from nirfield_models.regression.triangles import inverse_root, times_triangle
+from nirfield_models.regression.triangles import times_triangle
 from nirfield_models.splits import group_means
 
 #: Fits steps that share work. It names the same ones, in the same order, for any rows.
@@ -131,7 +131,6 @@ def _duals(covariances: Floats, targets: Floats, landmarks: Indices) -> Floats:
     """The weight of each landmark, from each row's `covariances` with them, for noise of variance 1."""
     if len(landmarks) == len(targets):
         covariances.flat[:: len(targets) + 1] += 1
-        root = inverse_root(covariances)
-        return root @ (root.T @ targets)
+        return np.asarray(np.linalg.solve(covariances, targets))
     root = nystrom_root(covariances[landmarks])
     return root @ Ridge.of(times_triangle(covariances, root), targets).slopes
