@@ -16,6 +16,7 @@ from scipy.stats import gmean
 from benchmarks import release
 from benchmarks.common import DATA, load, print_table, seconds
 from nirfield_models import Spectra, load_model
+from nirfield_models.methods import method_names
 
 SETS = {
     "corn/m5": "oil",
@@ -73,6 +74,12 @@ def real_sets():
     now = train(DATA / "diesel/nir.csv", *(f"--target={target}" for target in DIESEL)).cpu_s
     then = sum(train(DATA / "diesel/nir.csv", "--target", target, released=True).cpu_s for target in DIESEL)
     yield "diesel/nir, seven properties", f"{now:.1f}", f"{then / now:.1f}"
+
+
+def named_methods():
+    for method in method_names("quantity"):
+        runs = ([DATA / f"{name}.csv", "--target", SETS[name]] for name in ("diesel/nir", "soil/nir"))
+        yield method, *(f"{train(*run, '--method', method).wall_s:.1f}" for run in runs)
 
 
 def soils():
@@ -158,4 +165,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         header = ["Simulated", "CPU seconds", "Against 0.1.0", "Against half the data", "Peak MB", "File MB"]
         print_table("Large sets", [*header, "Verdict, ms"], large_sets(Path(folder)))
+    print_table("The named methods, in seconds", ["Method", "diesel", "soil"], named_methods())
     print_table("Two properties of diesel", ["Workers", "Seconds"], workers())
