@@ -35,11 +35,11 @@ def likeliest_variances(kernels: Floats, start: Floats, y: Floats) -> Variances:
         precision = root @ root.T
         duals, precisions, expected = precision @ y, precision.diagonal(), flat @ precision.ravel()
         weights = weights * np.maximum(kernels @ duals @ duals, 0) / np.maximum(expected, 1e-300)
-        noise = max(noise * (duals**2 @ inflation) / (precisions @ inflation), _LEAST_NOISE)
+        noise = max(float(noise * (duals**2 @ inflation) / (precisions @ inflation)), _LEAST_NOISE)
         if update >= _UPDATES_WITH_EQUAL_NOISE:
             own = noise * inflation
             inflation = student_inflation(duals * own, np.maximum(own - own**2 * precisions, 0), noise)
-    return Variances(weights, float(noise), inflation)
+    return Variances(weights, noise, inflation)
 
 
 def student_inflation(residuals: Floats, uncertainties: Floats, noise: float) -> Floats:

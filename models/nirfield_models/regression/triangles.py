@@ -9,7 +9,7 @@ _BLOCK = 128
 
 def inverse_root(matrix: Floats) -> Floats:
     """The upper triangle that, times its transpose, inverts a positive definite `matrix`."""
-    return _inverted(np.linalg.cholesky(matrix).T)
+    return _inverted(np.asarray(np.linalg.cholesky(matrix).T, np.float64))
 
 
 def _inverted(upper: Floats) -> Floats:
