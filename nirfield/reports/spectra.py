@@ -31,7 +31,8 @@ def spectra_section(head: Head, modes: Sequence[ModeSpectra], whose: str) -> Sec
     truths = np.concatenate([each.truth for each in modes])
     if head.classes:
         names = [*head.classes, *sorted(set(truths.tolist()) - set(head.classes))][:_MOST_CLASSES]
-        legend, what = drawing.line_legend(names), f"The mean of each class among {whose}"
+        drawn = "The mean of each class among" if len(names) > 1 else f"Up to {_MOST_CURVES} spectra of"
+        legend, what = drawing.line_legend(names), f"{drawn} {whose}"
     else:
         scale = drawing.value_scale(truths)
         name = drawing.with_unit(drawing.short(head.target), head.unit)
@@ -40,7 +41,7 @@ def spectra_section(head: Head, modes: Sequence[ModeSpectra], whose: str) -> Sec
 
     shaded = False
     for (mode, spectra, truth), left, right in zip(modes, axes[::2], axes[1::2], strict=True):
-        curves = _class_means(spectra, truth, names) if head.classes else _spread(spectra, truth, scale)
+        curves = _of_classes(spectra, truth, names) if head.classes else _spread(spectra, truth, scale)
         for colour, curve in curves:
             for ax, values in ((left, curve), (right, curve - mode.typical)):
                 ax.plot(*drawing.with_gaps(mode.axis, values), c=colour, lw=0.7, rasterized=not head.classes)
@@ -69,7 +70,10 @@ def shade_runs(ax: Axes, mode: ModeInput, runs: Sequence[Sequence[float]]) -> bo
     return True
 
 
-def _class_means(spectra: Floats, truth: Array, names: Sequence[str]) -> list[tuple[str, Floats]]:
+def _of_classes(spectra: Floats, truth: Array, names: Sequence[str]) -> list[tuple[str, Floats]]:
+    """Their means. A lone class's mean is the calibration's, so that shows its spectra."""
+    if len(names) == 1:
+        return [(drawing.colour(0), each) for each in spectra[:: -(-len(spectra) // _MOST_CURVES)]]
     return [
         (drawing.colour(number), spectra[truth == name].mean(axis=0))
         for number, name in enumerate(names)

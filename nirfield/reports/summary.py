@@ -14,7 +14,7 @@ from nirfield.wording.models import (
     is_pooled,
     percent,
     r_squared,
-    title,
+    subject,
     validation_facts,
 )
 from nirfield_models.fitting.validation import Validation
@@ -65,7 +65,7 @@ def head_report(
     figures = {**figures, "overlaps": overlaps(figures)[:OVERLAPS_AT_THE_TOP]}
     facts = head_facts(head) + validation_facts(figures, head.unit)
     return HeadReport(
-        title(head),
+        subject(head),
         head.method,
         simulated,
         warnings,
@@ -92,7 +92,8 @@ def _tiles(head: Head, figures: Figures) -> list[Tile]:
     if count and not figures["samples"]:
         return [challenge]
     if is_one_class(figures):
-        own = [Tile("False alarms", percent(stopped(figures)), "of genuine samples are stopped"), challenge]
+        own = [Tile("False alarms", percent(stopped(figures)), "of genuine samples are stopped")]
+        own += [challenge] * bool(count)
     elif head.classes:
         own = [
             Tile("Accuracy", percent(figures["accuracy"]), f"chance: {percent(figures['chance'])}"),

@@ -8,7 +8,7 @@ from nirfield.errors import USER_ERRORS
 from nirfield.text import error_message
 from nirfield.tui.dialogs.picker import Choice, Picker
 from nirfield.tui.model_files import SUFFIX, files_near
-from nirfield.wording.models import error_in_brief, title
+from nirfield.wording.models import error_in_brief, subject
 from nirfield_models.frozen.model import load_model
 from nirfield_models.words import some_of
 
@@ -31,6 +31,6 @@ def _described(path: Path) -> Choice:
     except USER_ERRORS as error:
         return Choice(str(path), path.name, f"\n  {error_message(error)}", usable=False)
     marks = [path.name * bool(model.name), f"{saved:%Y-%m-%d}", "simulated" * model.simulated]
-    errors = some_of((f"{title(head)}: {error_in_brief(head)}" for head in model.heads), 8)
+    errors = some_of((f"{subject(head)}: {error_in_brief(head)}" for head in model.heads), 8)
     lines = [" · ".join(filter(None, marks)), model.description, errors]
     return Choice(str(path), model.name or path.name, "\n  ".join(filter(None, lines)))

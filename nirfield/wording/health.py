@@ -45,8 +45,9 @@ def health_facts(history: History) -> list[tuple[str, str]]:
 def holding(history: History, health: Health) -> str:
     """The answer to whether it holds, with its grounds."""
     if health.holds is None:
-        needed = f"{FEWEST_SAMPLES} known samples that get an answer"
-        return f"{HOLDS[None]}: that takes {needed}, and there are {health.samples}"
+        return (
+            f"{HOLDS[None]}: it needs {FEWEST_SAMPLES} known samples with an answer, and has {health.samples}"
+        )
     if health.holds:
         return f"{HOLDS[True]}: no significant and large departure in {health.samples} samples"
     which = "the latest " * (health is history.latest)

@@ -37,6 +37,11 @@ def title(head: Head) -> str:
     return head.target + f" of {some_of(head.applies_to)}" * bool(head.applies_to)
 
 
+def subject(head: Head) -> str:
+    """Its title or, for a one-class model, the class that it passes."""
+    return f"genuine {head.classes[0]}" if len(head.classes) == 1 else title(head)
+
+
 def specification(head: Head) -> str:
     """Its limits, for each class that has its own. Empty if it has none."""
     labels = [limits.label for limits in head.judge.limits] if isinstance(head.judge, Quantifier) else []
@@ -74,8 +79,7 @@ def cautions(head: Head) -> list[str]:
 
 
 def head_facts(head: Head) -> list[tuple[str, str]]:
-    subject = f"'{title(head)}'" + (f" ({head.classes[0]})" if len(head.classes) == 1 else "")
-    facts = [("Model", f"{head.method} for {subject}, from {head.provenance['samples']} samples")]
+    facts = [("Model", f"{head.method} for '{subject(head)}', from {head.provenance['samples']} samples")]
     for mode in head.inputs:
         scans = f"{mode.replicates} scan{'s' * (mode.replicates > 1)}" + " with repacking" * head.repack
         text = f"{scans}, {describe_range(mode.axis, mode.unit)}"

@@ -1,7 +1,8 @@
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Label, Static
 
@@ -25,8 +26,12 @@ class Grid(Dialog[T]):
     `read` makes the answer from the filled rows. If it refuses them, the dialog stays and says why.
     """
 
-    HINT = "Tab next · ← → change · Enter go on · Esc back"
+    HINT = "Tab ↑ ↓ move · ← → change · Enter go on · Esc back"
     AUTO_FOCUS = "Field, Selector"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", priority=True),
+        Binding("down", "move(1)", priority=True),
+    ]
 
     def __init__(
         self,
@@ -53,6 +58,12 @@ class Grid(Dialog[T]):
         with VerticalScroll(can_focus=False):
             for label, cells in zip(captions[1:], self._cells, strict=True):
                 yield HorizontalGroup(label, *cells)
+
+    def action_move(self, by: int) -> None:
+        for column in zip(*self._cells, strict=True):
+            if self.focused in column:
+                self.set_focus(column[(column.index(self.focused) + by) % len(column)])
+                return
 
     def on_field_entered(self) -> None:
         try:

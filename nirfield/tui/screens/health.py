@@ -26,7 +26,7 @@ from nirfield_models.monitoring.health import ACTION_LIMIT, WARNING_LIMIT, promi
 from nirfield_models.monitoring.runs import gate_distance
 
 _CHARTED = 60
-_WHAT_COUNTS = "Checks count here once their answer is known. F5, Ctrl+L validates on a file."
+_WHAT_COUNTS = "A check counts once its answer is known. For a file: F5, then Ctrl+L."
 
 
 class HealthScreen(Page):

@@ -8,7 +8,6 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from nirfield.project import Fact, Sample, StoredScan
-from nirfield.text import counted
 from nirfield.tui.curves import ClassColours, class_curves, scan_curves
 from nirfield.tui.dialogs.form import Form
 from nirfield.tui.dialogs.picker import Choice, Picker
@@ -50,7 +49,7 @@ class SamplesScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self._search = Field("search", placeholder="part of an id or a label", selects=True)
-        self.found = Ledger("Samples", _EMPTY, "found")
+        self.found = Ledger("Samples and their number of scans", _EMPTY, "found")
         self.scans, self.facts = Ledger("Scans", "None.", "scans"), Ledger("On record", "Nothing.", "facts")
         self.plot = Plot()
         self._page: list[Sample] = []
@@ -222,7 +221,7 @@ class SamplesScreen(Page):
 
 def _sample_row(sample: Sample, colour: str) -> list[Text]:
     scans = Text.assemble(
-        (counted(sum(sample.scans.values()), "scan"), FAINT),
+        (str(sum(sample.scans.values())), FAINT),
         (f" ✗{sample.excluded}" * bool(sample.excluded), DOUBT),
     )
     return [plain(sample.name), plain(sample.label, colour), scans]

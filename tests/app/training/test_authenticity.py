@@ -219,3 +219,9 @@ def test_real_powders_with_a_known_class_mixed_in_are_caught_unasked(data):
     assert all(17 < r.adulterants[0]["level"] < 23 for r in results)
     assert "adulterated" not in predict(model, select(powders, later)).status
     assert len(model.head().judge.detection_limits("fructose")) == 10
+
+
+def test_the_report_of_a_one_class_model_names_its_class_and_draws_its_spectra(training):
+    page = model_report(training)
+    assert "genuine alderlea by one-class" in page
+    assert "Up to 40 spectra of" in page

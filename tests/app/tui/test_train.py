@@ -102,7 +102,9 @@ async def test_a_label_becomes_the_genuine_product_and_another_its_adulterant(ui
     async with ui("sim:nir-m-r2") as user:
         await user.press("f5", then="◂ label ▸")
         await user.press("ctrl+g", then="Genuine product and adulterants")
-        await user.press("right", *["tab"] * 5, "5", "enter", then="has a level, but of no adulterant")
+        await user.press(
+            "right", "down", "tab", "tab", "5", "enter", then="has a level, but of no adulterant"
+        )
         await user.press("backspace", "shift+tab", *"skim", "enter", then=["Saved", "False alarms"])
         await user.press("ctrl+u", then="the model's one class")
         await user.enter("alderlea-urea3-1", then="white reference")

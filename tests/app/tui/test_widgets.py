@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from rich.text import Text
 from textual import events
 
 from nirfield.tui.model_files import unused_path
 from nirfield.tui.widgets.big_letters import big_letters
+from nirfield.tui.widgets.ledger import in_columns
 from nirfield.tui.widgets.plot import Curve
 
 WORDS = (
@@ -57,3 +59,17 @@ async def test_every_screen_has_help_and_survives_a_tiny_terminal_without_colour
             await user.pilot.resize_terminal(20, 6)
             await user.pilot.resize_terminal(80, 24)
             await user.sees("Ctrl+Q Quit")
+
+
+def test_a_list_shortens_the_id_and_not_the_verdict():
+    (line,) = in_columns([[Text("17:14"), Text("alderlea-water12-5"), Text("? INCONCLUSIVE")]], 34, first=1)
+    assert line.plain == "17:14  alder…r12-5  ? INCONCLUSIVE"
+
+
+async def test_curves_that_arrive_as_a_plot_is_removed_are_dropped(ui):
+    async with ui() as user:
+        plot = user.app.screen.plot
+        await plot.remove_children()
+        plot.show("late", [Curve(np.arange(3.0), np.arange(3.0), "red")])
+        assert not plot.curves
+        await plot.remove()
