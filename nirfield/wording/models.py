@@ -139,7 +139,7 @@ def validation_facts(figures: Figures, unit: str = "") -> list[tuple[str, str]]:
     facts = [("Validated on", f"{counted(figures['samples'], 'sample')}: {figures['design']}")]
     if "other_modes" in figures:
         modes = some_of(figures["other_modes"])
-        facts.append(("Other modes", f"the fits in validation used {modes}, and not the same as this model"))
+        facts.append(("Other modes", f"the validation's fits used {modes}, unlike this model"))
     facts += _class_facts(figures) if "accuracy" in figures else _quantity_facts(figures, unit)
     if is_pooled(figures):
         facts.insert(1, ("", "the errors on those are pooled with the training set's, below"))

@@ -34,7 +34,7 @@ class Fit:
     estimators: tuple[BaseEstimator, ...] = ()
 
     def predict(self, data: Dataset) -> Results:
-        return judged(self.inputs, self.judge, data.samples.tolist(), data.batches)
+        return judged(self.inputs, self.judge, data.samples.tolist(), data.batches, pooled=True)
 
     def read(self, data: Dataset) -> list[Readings]:
         by_mode = sort_by_mode(self.inputs, data.batches)

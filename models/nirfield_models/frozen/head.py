@@ -74,8 +74,13 @@ def judged(
     claims: Array | None = None,
     target: str = "",
     useful: bool = True,
+    *,
+    pooled: bool = False,
 ) -> Results:
-    """One result a sample, from the mean of its scans in each mode."""
+    """One result a sample, from the mean of its scans in each mode.
+
+    The `pooled` scans of a training no longer name their instrument, which is no cause for doubt.
+    """
     by_mode = sort_by_mode(inputs, batches)
     readings = [mode.read(own, len(samples)) for mode, own in zip(inputs, by_mode, strict=True)]
     found = judge.judge(inputs, readings, np.full(len(samples), "") if claims is None else claims)
@@ -96,7 +101,7 @@ def judged(
             fields["reason"] = f"This model did no better than {judge.baseline} in validation."
         elif elsewhere[row] or disagree[row]:
             fields["reason"] = _NOT_TRANSFERRED if elsewhere[row] else _DISAGREE
-        elif readable[row]:
+        elif readable[row] and not pooled:
             fields["reason"] += _UNPROVEN * bool(origin[row])
         if verdict != found.status[row]:
             fields |= {"adulterant": None, "adulterants": []}

@@ -143,6 +143,7 @@ def mwcc(trained: TrainedHead, found: Found) -> Chart | None:
         left.minorticks_off()
         usual = np.median(np.abs(np.nan_to_num(spectra.differences)))
         right.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(usual, _CLOSEST))))
+        right.locator_params(axis="y", numticks=5)
         right.yaxis.set_major_formatter("{x:g}")
         right.axhline(0, c=drawing.GREY, lw=0.4)
         right.set(xlabel=drawing.axis_name(mode.unit), ylabel="Within minus between")

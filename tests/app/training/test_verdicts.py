@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nirfield import combine, predict
+from nirfield import combine, predict, train
 from nirfield.data import select
 from nirfield_models import ModelError
 
@@ -118,3 +118,11 @@ def test_the_whole_interval_must_lie_inside_the_limits(ethanol_model, study):
     assert judged(free.low - 0.01, free.high + 0.01).status == "ok"
     assert judged(None, free.low - 1).status == "out_of_spec"
     assert (judged(free.value, None).status, judged(free.value, None).value) == ("inconclusive", free.value)
+
+
+def test_held_out_samples_are_not_said_to_come_from_an_unproven_instrument(study):
+    (table,) = study("milk", 20)
+    table = replace(table, columns=table.columns | {"instrument": ["NIR-M-R2 1"] * len(table)})
+    (trained,) = train([table], "fat", method="pls").heads
+    assert trained.head.inputs[0].instruments
+    assert not [result for result in trained.cross_validation.results if "unproven" in result.reason]
