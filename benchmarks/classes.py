@@ -40,7 +40,7 @@ def accuracy(spectra, seed, choices):
 
 def our_gate(training, seed):
     model = fit(training, seed, method="finlda-knn")
-    return lambda spectra: np.isin(model(spectra).status, ["unknown", "inconclusive"])
+    return lambda spectra: np.array([result.modes[""]["distance"] > 1 for result in model(spectra)])
 
 
 def dd_simca(training, _seed):

@@ -50,14 +50,23 @@ def later_weeks(methods=QUANTITY_METHODS):
         for last in (1, 4):
             for target in ("fat", "protein", "lactose"):
                 model = train(select(milk, batch <= last), target, method=method).model
+                if not model.useful:
+                    continue
                 valued, covered, half, error = intervals(model, select(milk, batch > last), target)
                 width = np.nanmedian(half) / np.sqrt(np.mean(error**2))
                 cases.append((covered.sum() / valued.sum(), valued.mean(), width))
         coverage, valued, width = np.transpose(cases)
         shares = coverage.mean(), coverage.min(), valued.min()
-        return [method, *(f"{share:.1%}" for share in shares), f"{geometric_mean(width):.2f}"]
+        return [method, len(cases), *(f"{share:.1%}" for share in shares), f"{geometric_mean(width):.2f}"]
 
-    header = ["Method", "Covered, mean", "Covered, worst", "Given a value, worst", "Half-width over RMSEP"]
+    header = [
+        "Method",
+        "Models of use",
+        "Covered, mean",
+        "Covered, worst",
+        "Given a value, worst",
+        "Half-width over RMSEP",
+    ]
     print_table("Milk: later weeks, six cases", header, map(row, methods))
 
 

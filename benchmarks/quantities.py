@@ -75,7 +75,8 @@ def sucrose_rows():
             [f"{r.value:.1f}" if r.status == "ok" else r.status for r in predict(m, portions)]
             for m in models.values()
         ]
-        yield [drink, *map(", ".join, said)]
+        if any(word != "unknown" for own in said for word in own):
+            yield [drink, *map(", ".join, said)]
 
 
 def main():
@@ -84,7 +85,9 @@ def main():
         ["Case", "First", "Second", "As printed", "Default", "Default / best", "Spoiled weight", "Covered"],
         (fusion_row(*case) for case in FUSIONS),
     )
-    print_table("The sucrose model, g/100 mL", ["Samples", "pls", "auto"], sucrose_rows())
+    print_table(
+        "The sucrose model, g/100 mL; other drinks are unknown", ["Samples", "pls", "auto"], sucrose_rows()
+    )
     try:
         predict(train(table("corn/m5.csv"), "oil", method="pls").model, table("diesel/nir.csv"))
     except USER_ERRORS as error:
