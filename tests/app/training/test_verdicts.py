@@ -108,6 +108,19 @@ def test_a_spoiled_mode_loses_its_weight_and_the_rest_still_cover(ethanol_model,
     assert name in valued[0][0].reason
 
 
+def test_a_spoiled_mode_has_no_weight_when_the_others_are_just_past_their_gates(ethanol_model, study):
+    tables, valued = study("ethanol", ["ethanol-12.5"]), []
+    for size in np.geomspace(1e-5, 1e-1, 60):
+        sizes = zip(tables, (size, size, 0.5), strict=True)
+        (result,) = predict(
+            ethanol_model, [replace(t, values=t.values + s * np.sin(t.axis / 5)) for t, s in sizes]
+        )
+        if result.trusted and min(mode["distance"] for mode in result.modes.values()) > 1:
+            valued.append(result)
+    assert valued
+    assert all(result.modes["10mm"]["weight"] == 0 and result.value != result.estimate for result in valued)
+
+
 def test_the_whole_interval_must_lie_inside_the_limits(ethanol_model, study):
     tables = study("ethanol", ["ethanol-12.5"])
     (free,) = predict(ethanol_model, tables)

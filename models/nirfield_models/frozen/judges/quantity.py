@@ -1,6 +1,7 @@
 """The verdict on a quantity: the fused estimate, its interval, the calibrated range and the limits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -55,7 +56,8 @@ class Quantifier(Part, tag="quantifier"):
         return Estimates.of(self.members, readings, self.weigh_by_error)
 
     def judge(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], claims: Array) -> Judgement:
-        found = self.estimates(readings)
+        raw = self.estimates(readings)
+        found = self._without_far_modes(raw)
         inside, used = found.within(1), self._modes_used(found)
         half_widths = self._half_widths(found)
         low, high = found.fused - half_widths, found.fused + half_widths
@@ -115,11 +117,11 @@ class Quantifier(Part, tag="quantifier"):
                 }
                 for i, mode in enumerate(inputs)
             }
-            estimate = float(found.fused[row]) if found.readable[:, row].any() else None
+            estimate = float(raw.fused[row]) if found.readable[:, row].any() else None
             return {
                 "reason": reason(row),
                 "modes": modes,
-                "value": estimate,
+                "value": float(found.fused[row]),
                 "low": float(low[row]),
                 "high": float(high[row]),
                 "estimate": estimate,
@@ -127,11 +129,11 @@ class Quantifier(Part, tag="quantifier"):
                 "specification": self.specification(claims[row]),
             }
 
-        return Judgement(status, found.fused, ~inside.any(axis=0) | (status == "unknown"), details)
+        return Judgement(status, raw.fused, ~inside.any(axis=0) | (status == "unknown"), details)
 
     def disagree(self, inputs: Sequence[ModeInput], readings: Sequence[Readings], samples: Indices) -> Mask:
         """The estimates scatter by more than their intervals allow once in a thousand times."""
-        found = self.estimates(readings)
+        found = self._without_far_modes(self.estimates(readings))
         estimates, counts = np.nan_to_num(found.fused), np.bincount(samples)
         weights = np.nan_to_num(1.96 / self._half_widths(found).clip(1e-100, 1e100)) ** 2
         centres = np.bincount(samples, weights * estimates) / np.bincount(samples, weights).clip(1e-300)
@@ -148,6 +150,13 @@ class Quantifier(Part, tag="quantifier"):
         """The modes inside their gates or, for a sample with none, those just past them."""
         inside = found.within(1)
         return np.where(inside.any(axis=0), inside, found.within(self.outer_limit))
+
+    def _without_far_modes(self, raw: Estimates) -> Estimates:
+        """With no mode inside its gate the raw estimate uses them all, a value only the close ones."""
+        weights = raw.weights * (raw.within(self.outer_limit) | raw.within(1).any(axis=0))
+        total = weights.sum(axis=0)
+        changed = (total > 0) & (weights != raw.weights).any(axis=0)
+        return replace(raw, weights=np.where(changed, weights / np.where(changed, total, 1), raw.weights))
 
     def _half_widths(self, found: Estimates) -> Floats:
         """The fused interval; or, with a mode out, one that holds what the modes that are used allow."""
