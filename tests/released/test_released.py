@@ -54,7 +54,6 @@ def test_a_released_project_opens_whole(path, tmp_path):
         assert all(scan.raw and scan.counts is not None and scan.reference_id for scan in scans)
 
 
-@pytest.mark.xfail(reason="format 2 has no fixtures yet")
 def test_every_part_is_in_a_released_model():
     def tags(value):
         if isinstance(value, Part):
