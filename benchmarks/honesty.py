@@ -10,7 +10,7 @@ from benchmarks.tables import cells, splits, table
 from nirfield import USER_ERRORS, load_tables, predict, train
 from nirfield.data import select
 
-QUANTITY_METHODS = ("auto", "pls", "mw-pls", "opwc-pls", "mc-uve-spa-mw", "mdw-pls")
+QUANTITY_METHODS = ("auto", "pls", "opwc-pls", "mc-uve-spa-mw", "mdw-pls")
 CLASS_METHODS = ("auto", "finlda-knn", "voting-knn")
 STEADY = {"diesel/nir.csv": ("BP50", "CN", "TOTAL"), "soil/nir.csv": ("Ciso", "Nt", "CEC")}
 CLASS_SETS = (
