@@ -112,4 +112,4 @@ async def test_a_one_class_model_shows_its_class_as_the_claim(ui, made):
     train(made / "milk.db", "label", genuine="dunmoor").model.save("dunmoor.nirmodel")
     async with ui(HANDHELD, Path("dunmoor.nirmodel")) as user:
         await user.sees("Claim     dunmoor")
-        await user.press("ctrl+o", then="label: false alarms")
+        await user.press("ctrl+o", then="genuine dunmoor: false alarms")
