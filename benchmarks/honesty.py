@@ -11,7 +11,7 @@ from nirfield import USER_ERRORS, load_tables, predict, train
 from nirfield.data import select
 
 QUANTITY_METHODS = ("auto", "pls", "opwc-pls", "mc-uve-spa-mw", "mdw-pls")
-CLASS_METHODS = ("auto", "finlda-knn", "voting-knn")
+CLASS_METHODS = ("auto", "finlda-knn")
 STEADY = {"diesel/nir.csv": ("BP50", "CN", "TOTAL"), "soil/nir.csv": ("Ciso", "Nt", "CEC")}
 CLASS_SETS = (
     "powders/nirscan.csv",
@@ -147,9 +147,7 @@ def names(methods=CLASS_METHODS, seeds=5, sets=CLASS_SETS):
         truth, results = dict(zip(data.columns["sample"], data.columns["label"], strict=True)), []
         for seed in range(seeds):
             for known, new in splits(data, 3, seed):
-                results += predict(
-                    train(known, "label", method=method, effort=effort(method), seed=seed).model, new
-                )
+                results += predict(train(known, "label", method=method, seed=seed).model, new)
         judged = [result for result in results if result.status != "bad_scan"]
         shares = [
             [
@@ -192,10 +190,6 @@ def unseen_classes(methods=("auto", "finlda-knn"), sets=CLASS_SETS[:-1]):
     print_table(
         "Samples of a class that was left out of training, and are named", ["Set", *methods], map(row, sets)
     )
-
-
-def effort(method):
-    return "quick" if method == "voting-knn" else "normal"
 
 
 PARTS = {

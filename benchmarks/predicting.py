@@ -59,7 +59,7 @@ def classifiers(spectra):
 
 def quantifiers(spectra):
     training = train(spectra, "oil", method="pls")
-    peer = PLSRegression(training.fitted.estimators[0][0].factors_, scale=False)
+    peer = PLSRegression(training.heads[0].fit.estimators[0][0].factors_, scale=False)
     pca = PCA(12).fit(spectra.values)
 
     def gate(X, _values):

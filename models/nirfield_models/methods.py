@@ -90,7 +90,7 @@ class Settings:
         choices = {"method": method_names(), "effort": EFFORTS, "kind": (None, *get_args(Kind))}
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed and (name, self.method) != ("method", ONE_CLASS):
-                names = ", ".join(filter(None, allowed))
+                names = ", ".join(filter(None, method_names(self.kind) if name == "method" else allowed))
                 raise ModelError(f"There is no {name} '{getattr(self, name)}'. Choose from {names}.")
         if not isinstance(self.preprocess, str):
             object.__setattr__(self, "preprocess", ",".join(self.preprocess))
