@@ -108,5 +108,5 @@ def test_what_cannot_be_fitted_says_what_to_change(estimator, spectra, message):
 
 
 def test_an_unknown_method_lists_the_known():
-    with pytest.raises(ModelError, match="Choose from auto, pls, .*mw-pls"):
+    with pytest.raises(ModelError, match=r"Choose from auto, pls, .*mw-pls"):
         fit_method("cars", X, y)
