@@ -147,7 +147,7 @@ def sort_by_mode(inputs: Sequence[ModeInput], batches: Sequence[Owned]) -> list[
     needed = [mode.name for mode in inputs]
     if len(needed) == len(given) == 1 and not (needed[0] and given[0]):
         return [list(batches)]
-    if needed == [""]:
+    if needed == [""] and "" not in given:
         raise ModelError(f"The model takes one mode, but the data has {_list(given)}. Give only one.")
     if missing := [name for name in needed if name not in given]:
         raise ModelError(

@@ -84,6 +84,11 @@ def test_an_unknown_claim_is_refused(brand_model, study):
         predict(brand_model, study("milk", 1), claim="acme")
 
 
+def test_samples_in_other_modes_do_not_stop_a_model_that_names_none(brand_model, study):
+    results = predict(brand_model, [*study("milk", ["alderlea-901"]), *study("ethanol", ["ethanol-12.5"])])
+    assert results.status.tolist() == ["ok", "bad_scan"]
+
+
 def test_a_missing_cuvette_is_named(ethanol_model, study):
     with pytest.raises(ModelError, match="Measure in 10mm"):
         predict(ethanol_model, study("ethanol", 2, ["1mm", "4mm"]))
