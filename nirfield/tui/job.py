@@ -24,7 +24,7 @@ class Job:
     def __init__(self, owner: Widget, show: Callable[[str, float], None]) -> None:
         self._owner, self._show = owner, show
         self._stop = threading.Event()
-        self._due = 0.0
+        self._due, self._running = 0.0, False
         self._subprocess: SubprocessWork[Any] | None = None
 
     @property
@@ -38,11 +38,14 @@ class Job:
 
     def run(self, work: Callable[[], T]) -> T | None:
         """None if it was stopped."""
+        self._running = True
         try:
             with reporting(steady(self._report)):
                 outcome = work()
         except _Stopped:
             return None
+        finally:
+            self._running = False
         return None if self.stopped else outcome
 
     def run_in_subprocess(self, work: Callable[[], T]) -> T | None:
@@ -62,4 +65,9 @@ class Job:
             raise _Stopped
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _REPORT_EVERY_S
-            self._owner.call_later(lambda: self.stopped or self._show(doing, share))
+            self._owner.call_later(self._deliver, doing, share)
+
+    def _deliver(self, doing: str, share: float) -> None:
+        """A report that arrives after the work has ended would cover its outcome."""
+        if self._running and not self.stopped:
+            self._show(doing, share)
