@@ -11,10 +11,10 @@ import numpy as np
 
 from nirfield.errors import NirfieldError
 from nirfield.project import Project, is_project
-from nirfield.text import some_of
 from nirfield_drivers.formats import Reader, ReadOptions
 from nirfield_drivers.table import SpectraTable
 from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.words import some_of
 
 #: A file, a folder or a project, perhaps as `MODE=path`; or a table that is already in memory.
 Source = str | PathLike[str] | SpectraTable

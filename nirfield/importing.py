@@ -9,9 +9,10 @@ from nirfield.errors import NirfieldError
 from nirfield.project import Imported, Project, is_project
 from nirfield.project.imports import Sheet
 from nirfield.project.samples import SCAN_COLUMNS
-from nirfield.text import counted, some_of
+from nirfield.text import counted
 from nirfield_drivers.formats import NoSpectra, Reader, ReadOptions
 from nirfield_drivers.table import SpectraTable
+from nirfield_models.words import some_of
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from nirfield_models.words import some_of as some_of
-
 #: The Python arguments that messages name, as `layout` or `layout=rows`, and their command-line options.
 _OPTIONS = {
     "axis": "--axis",

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from nirfield.cli.options import json_option, operator_option, project_option
-from nirfield.text import printable, some_of
+from nirfield.text import printable
+from nirfield_models.words import some_of
 
 if TYPE_CHECKING:
     from nirfield.project import Project, StoredCheck

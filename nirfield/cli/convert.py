@@ -26,9 +26,10 @@ def command(files: tuple[str, ...], output: Path, force: bool, reading: "ReadOpt
     from nirfield.cli.loading import load, print_notes
     from nirfield.cli.outputs import check_outputs
     from nirfield.cli.progress import progress_bar
-    from nirfield.text import printable, some_of
+    from nirfield.text import printable
     from nirfield_drivers.formats import SPECTRA_SUFFIXES, identical_spectra, write_spectra
     from nirfield_models.files import atomic_write
+    from nirfield_models.words import some_of
 
     if output.suffix.lower() not in SPECTRA_SUFFIXES:
         raise click.BadParameter(f"End the name in one of: {', '.join(SPECTRA_SUFFIXES)}.", param_hint="-o")

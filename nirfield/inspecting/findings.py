@@ -3,11 +3,12 @@
 import numpy as np
 
 from nirfield.inspecting.spectra import Column, FirstLook, ModeLook
-from nirfield.text import counted, some_of
+from nirfield.text import counted
 from nirfield.wording.models import Table
 from nirfield_models.fitting.influence import FEWEST_FOR_OUTLIERS
 from nirfield_models.frozen.spectra import describe_range
 from nirfield_models.preprocessing.named import describe_steps
+from nirfield_models.words import some_of
 
 SIMULATED = "Simulated data: it says nothing about real samples."
 

@@ -14,8 +14,8 @@ from nirfield.project.filters import CheckFilter
 from nirfield.project.journal import Journal, entry, instrument_check
 from nirfield.project.records import InstrumentCheck, StoredScan
 from nirfield.project.samples import current_facts, ensure_sample, lab_values, spellings
-from nirfield.text import some_of
 from nirfield_models.frozen.results import NOT_JUDGED
+from nirfield_models.words import some_of
 
 #: Each further portion that was judged. One whose scans were unusable settles nothing.
 FURTHER_PORTIONS = f"""

@@ -6,7 +6,7 @@ from datetime import date
 
 from nirfield.errors import NirfieldError
 from nirfield.project.check_records import StoredCheck, StoredResult
-from nirfield.text import some_of
+from nirfield_models.words import some_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Literal
 
 from nirfield.errors import Contradiction, IdsInUse
-from nirfield.text import some_of
+from nirfield_models.words import some_of
 
 #: What new scans under an id that has some are: more scans of that sample, or those of another.
 SameId = Literal["replicates", "separate"]

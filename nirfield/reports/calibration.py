@@ -7,9 +7,10 @@ import numpy as np
 from nirfield.modelling.train import TrainedHead
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows
-from nirfield.text import counted, some_of
+from nirfield.text import counted
 from nirfield.wording.models import Table, in_brief
 from nirfield_models.arrays import Array
+from nirfield_models.words import some_of
 
 _MOST_OUTLIERS = 20
 

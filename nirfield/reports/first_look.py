@@ -13,9 +13,10 @@ from nirfield.inspecting.findings import SIMULATED, columns_table, mode_facts, o
 from nirfield.inspecting.spectra import Column, FirstLook, ModeLook
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Key, Section, first_rows, render
-from nirfield.text import counted, some_of
+from nirfield.text import counted
 from nirfield_models.arrays import Floats
 from nirfield_models.progress import track
+from nirfield_models.words import some_of
 
 _MOST_CURVES = 150
 _MOST_COLUMNS = 8

@@ -7,9 +7,10 @@ from nirfield.inspecting.models import comparison_table, side_by_side
 from nirfield.reports import drawing
 from nirfield.reports.page import Chart, Section, render
 from nirfield.reports.performance import plot_samples
-from nirfield.text import counted, some_of
+from nirfield.text import counted
 from nirfield.wording.models import cautions, class_table
 from nirfield_models.frozen.model import Model
+from nirfield_models.words import some_of
 
 
 def models_report(models: Mapping[str, Model], comparisons: Sequence[Comparison] = ()) -> str:

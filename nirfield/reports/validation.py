@@ -15,7 +15,6 @@ from nirfield.reports.page import Section
 from nirfield.reports.performance import performance_section
 from nirfield.reports.spectra import ModeSpectra, spectra_section
 from nirfield.reports.summary import HeadReport, head_report, model_page
-from nirfield.text import some_of
 from nirfield.wording.health import alarm
 from nirfield.wording.models import in_brief
 from nirfield_drivers.table import SpectraTable
@@ -23,6 +22,7 @@ from nirfield_models.fitting.validation import Validation
 from nirfield_models.frozen.head import Head, sort_by_mode
 from nirfield_models.frozen.model import Model
 from nirfield_models.frozen.spectra import Spectra
+from nirfield_models.words import some_of
 
 
 def validation_report(

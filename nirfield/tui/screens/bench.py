@@ -9,7 +9,6 @@ from textual.containers import Horizontal
 from nirfield.measuring import Bench, Order, Study, parse_cuvettes
 from nirfield.project import StoredScan
 from nirfield.project.journal import Entry
-from nirfield.text import some_of
 from nirfield.tui.cards import NO_INSTRUMENT
 from nirfield.tui.screens.measuring import MeasuringScreen
 from nirfield.tui.screens.page import key
@@ -20,6 +19,7 @@ from nirfield.tui.widgets.field import Field
 from nirfield.tui.widgets.ledger import Ledger
 from nirfield.tui.widgets.row import Row
 from nirfield.tui.widgets.selector import Selector
+from nirfield_models.words import some_of
 
 _LATEST = 40
 

@@ -24,8 +24,8 @@ from nirfield_models.frozen.part import Part
 from nirfield_models.kinds import Kind
 from nirfield_models.words import sentence
 
-#: A `least_margins` entry that every answer passes, and one that none does.
-ANY_MARGIN, NO_MARGIN = -1.0, 2.0
+#: A `least_margins` entry that every answer passes. Margins run from -1 to 1.
+ANY_MARGIN = -1.0
 _CANDIDATES = 3
 #: Adulterants fit alike if they leave gate distances within this factor of each other.
 _ALIKE, _MOST_ALIKE = 1.15, 5
